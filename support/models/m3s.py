@@ -1,21 +1,25 @@
 """Multi-stage self-supervised training (Sun, Lin and Zhu 2020)."""
 
-import warnings
 from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
-import pandas as pd
-from sklearn.cluster import KMeans, kmeans_plusplus
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances_argmin
-from sklearn.preprocessing import normalize
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from torch.nn.functional import normalize
 
 from support.checks import require_at_least
 from support.graph import Graph
 from support.models import engine
 from support.models.base import Classifier, Splits, Trained
 from support.models.gcn import GCN
+
+
+def group_means(z: np.ndarray, groups: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The mean of z in each group, over the nodes ``among``; 0 where it has none."""
+    entries = np.ones(len(among)), (groups[among], among)
+    members = sparse.coo_array(entries, shape=(groups.max() + 1, len(z)))
+    return members @ z / members.sum(axis=1).clip(1)[:, None]
 
 
 def self_checked(
@@ -25,26 +29,15 @@ def self_checked(
 
     A guess passes if its cluster's unlabelled mean in z is nearest that class's mean.
     """
-    free, known, grown = np.flatnonzero(labels < 0), labels >= 0, labels.copy()
-    if len(free):
-        of_class = pd.DataFrame(z[known]).groupby(labels[known]).mean()
-        of_cluster = pd.DataFrame(z[free]).groupby(clusters[free]).transform("mean")
-        guess, sureness = log_p[free].argmax(axis=1), log_p[free].max(axis=1)
-        rank = pd.Series(-sureness).groupby(guess).rank(method="first")
-        kept = (rank <= top) & (
-            guess == pairwise_distances_argmin(of_cluster, of_class)
-        )
-        grown[free[kept]] = guess[kept]
+    free, known = np.flatnonzero(labels < 0), np.flatnonzero(labels >= 0)
+    means = group_means(z, clusters, free), group_means(z, labels, known)
+    class_of_cluster = cdist(*means).argmin(axis=1)
+    guess, grown = log_p[free].argmax(axis=1), labels.copy()
+    for label in range(log_p.shape[1]):
+        guessed = free[guess == label]
+        surest = guessed[np.argsort(-log_p[guessed, label], kind="stable")[:top]]
+        grown[surest[class_of_cluster[clusters[surest]] == label]] = label
     return grown
-
-
-def kmeans(points: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
-    """Each point's cluster, from plain k-means++ centres."""
-    seed = random.integers(2**32)
-    start, _ = kmeans_plusplus(points, k, random_state=seed, n_local_trials=1)
-    # Fewer distinct points than centres leave some clusters empty, which is harmless.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return KMeans(k, init=start, max_iter=20).fit_predict(points)
 
 
 @dataclass(kw_only=True)
@@ -81,11 +74,14 @@ class M3S(GCN):
         random = engine.Randomness(splits.seeds, splits.device)
         for _ in range(self.stages):
             logits, hidden = self._network(graph, splits, random)
-            log_p, grown = logits.log_softmax(dim=2).cpu().numpy(), splits.labels.copy()
-            for b, z in enumerate(map(normalize, hidden.cpu().double().numpy())):
-                clusters = kmeans(z, k, random.sources[b])
-                grown[b] = self_checked(log_p[b], z, clusters, grown[b], top)
-            splits = replace(splits, labels=grown)
+            z = normalize(hidden, dim=2)
+            found = logits.log_softmax(dim=2), z, engine.kmeans(z, k, random)
+            each = zip(*(part.cpu().numpy() for part in found), strict=True)
+            grown = [
+                self_checked(log_p, points, clusters, splits.labels[b], top)
+                for b, (log_p, points, clusters) in enumerate(each)
+            ]
+            splits = replace(splits, labels=np.stack(grown))
 
         logits, _ = self._network(graph, splits, random)
         return Trained(logits.softmax(dim=2), [{"labels": y} for y in splits.labels])

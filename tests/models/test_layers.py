@@ -5,16 +5,16 @@ import pytest
 import torch
 from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.datasets import make_blobs
 from torch.nn.functional import normalize
 from torch_geometric.nn import GCN2Conv, GCNConv
 
 from support.graph import Graph, normalized, with_loops
-from support.models import GCN, GCNII, M3S, ALaGCN
+from support.models import GCN, GCNII, M3S, ALaGCN, engine
 from support.models.engine import Dropout, DroppedInput, Operator, Randomness
 from support.models.gcnii import gcnii_layer
-from support.models.m3s import kmeans, self_checked
+from support.models.m3s import self_checked
 from tests.benchmark import peers
 
 CPU = torch.device("cpu")
@@ -129,13 +129,22 @@ def test_dropped_input_has_the_gradient_of_its_own_mask():
     assert len(masks) == 20
 
 
-def test_seeded_centres_cluster_as_tightly_as_scikit_learns_own():
+def test_kmeans_finds_scikit_learns_clusters_from_the_same_seeds(monkeypatch):
+    monkeypatch.setattr(engine.clustering, "BLOCK", 700)
     points, _ = make_blobs(3000, 6, centers=25, cluster_std=3, random_state=0)
-    found = kmeans(points, 60, np.random.default_rng(0))
-    inertia = sum(
-        points[found == k].var(0).sum() * (found == k).sum() for k in np.unique(found)
-    )
-    assert inertia < 1.05 * KMeans(60, n_init=1, random_state=0).fit(points).inertia_
+    both = torch.tensor(np.stack([points, 50 + points[::-1]]), dtype=torch.float32)
+    found = engine.kmeans(both, 60, engine.Randomness([3, 4], both.device))
+    for seed, split, clusters in zip([3, 4], both.double().numpy(), found, strict=True):
+        state = np.random.default_rng(seed).integers(2**32)
+        start, _ = kmeans_plusplus(split, 60, random_state=state, n_local_trials=1)
+        expected = KMeans(60, init=start, max_iter=20).fit_predict(split)
+        assert np.mean(clusters.numpy() == expected) > 0.99
+
+
+def test_kmeans_with_fewer_distinct_points_than_centres():
+    points = torch.eye(3).repeat(10, 1)[None]
+    (found,) = engine.kmeans(points, 8, engine.Randomness([0], points.device))
+    assert len(set(found[:3].tolist())) == 3 and found.equal(found[:3].repeat(10))
 
 
 def test_m3s_selection_by_hand():

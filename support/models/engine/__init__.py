@@ -4,6 +4,7 @@ Activations have shape (B, rows, width): one slice for each of B splits.
 """
 
 # ruff: noqa: F401
+from support.models.engine.clustering import kmeans
 from support.models.engine.operators import (
     Operator,
     receptive_field,
