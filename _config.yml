@@ -14,7 +14,7 @@ repository:
 execute:
   execute_notebooks: cache
   timeout: 300
-  stderr_output: remove-warn
+  stderr_output: remove # The tests make our own warnings errors: see book/strict.py.
 
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, substitution]

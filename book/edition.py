@@ -17,7 +17,7 @@ from docutils import nodes
 from jupyter_cache import get_cache
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
-from pair import KERNEL, SETUP_TAG, setup_cell
+from pair import SETUP_TAG, runtime, setup_cell
 from PIL import Image
 from prose import Prose, anchor, has_class
 from sphinx.application import Sphinx
@@ -76,13 +76,20 @@ def saved_forms(output: NotebookNode) -> list[NotebookNode]:
             ),
         ]
     is_quote = output.get("metadata", {}).pop("scrapbook", {}).get("mime_prefix")
-    return [] if is_quote else [output]
+    return [] if is_quote or output.get("name") == "stderr" else [output]
 
 
 def only_quotes(cell: NotebookNode) -> bool:
     """Whether all that a cell does is hand numbers to the prose, which now has them."""
     lines = [ast.unparse(statement) for statement in ast.parse(cell.source).body]
     return all(line.startswith("quote(") and ":=" not in line for line in lines)
+
+
+def title_of_folded(tags: set[str]) -> str:
+    """What Colab and JupyterLab show in place of a folded cell."""
+    if SETUP_TAG in tags:
+        return "Set-up"
+    return "Checks on the text" if "remove-cell" in tags else "Code for this result"
 
 
 def code_cell(executed: NotebookNode, site: str) -> Iterator[NotebookNode]:
@@ -96,6 +103,7 @@ def code_cell(executed: NotebookNode, site: str) -> Iterator[NotebookNode]:
     cell.execution_count = executed.execution_count
     if tags & {"remove-cell", "remove-input", "hide-input"}:
         cell.metadata = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+        cell.source = f"# @title {title_of_folded(tags)}\n{cell.source}"
     yield cell
 
 
@@ -162,12 +170,13 @@ def write_notebook(
     blocks = walk(BeautifulSoup(context["body"], "html.parser"), prose)
     cells = [*interleave(blocks, shown, executed, site), footer(context, prose)]
 
-    notebook = new_notebook(cells=join_prose(cells), metadata={"kernelspec": KERNEL})
+    notebook = new_notebook(cells=join_prose(cells), metadata=runtime(Path(page).name))
     notebook.metadata.language_info = {"name": "python"}
     for number, cell in enumerate(notebook.cells):
         cell.id = cell.metadata["id"] = f"cell-{number}"  # Colab reads the second.
     folded = [cell.id for cell in notebook.cells if FOLDED in cell.metadata]
-    notebook.metadata.colab = {"collapsed_sections": folded}
+    colab = notebook.metadata.get("colab", {})
+    notebook.metadata.colab = colab | {"collapsed_sections": folded}
     file = Path(app.outdir) / "edition" / f"{Path(page).name}.ipynb"
     file.parent.mkdir(exist_ok=True)
     nbformat.write(notebook, file)

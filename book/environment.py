@@ -16,6 +16,8 @@ def make_data_folders_absolute() -> None:
 
 def prepare() -> None:
     os.environ["BOOK_BUILD"] = "1"  # Chapters 10 and 11 then keep their rerun short.
+    if os.environ.get("BOOK_STRICT"):
+        os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("strict.py"))
     make_data_folders_absolute()
 
 

@@ -30,6 +30,8 @@ def fingerprint() -> str:
     downloads = Path.home() / ".cache" / "graph-convolution-book"
     data = Path(os.environ.get("GRAPH_DATA") or downloads)
     digest = hashlib.sha256(repr(sorted(data.glob("*/raw"))).encode())
+    for name in ("GRAPH_FILES", "BOOK_STRICT"):
+        digest.update(f"{name}={os.environ.get(name)}".encode())
     for file in files:
         digest.update(file.read_bytes())
     return digest.hexdigest()
@@ -50,5 +52,4 @@ def setup(app: Sphinx) -> None:
     program = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
     build = ["build", str(ROOT), "--path-output", str(BOOK), *strict, *options]
     prepare()
-    quiet = {"TQDM_DISABLE": "1"}  # On a slow machine a bar would count as a warning.
-    sys.exit(subprocess.call(program + build, env=os.environ | quiet))
+    sys.exit(subprocess.call(program + build))

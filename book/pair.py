@@ -48,6 +48,9 @@ if importlib.util.find_spec("support") is None:
         "    %pip install {wheel}\\n"
         "Then run this notebook again. In a copy of the repository, run `make lab`."
     )"""
+IMPORT = """
+_ = importlib.import_module("support")  # Before PyG, to hide a notice on its import."""
+ON_A_GPU = ("08", "09", "10", "11")  # Part II, which trains networks.
 
 
 def configured_site() -> str:
@@ -63,7 +66,13 @@ def wheel_name() -> str:
 
 def setup_cell(site: str) -> str:
     """Code that installs the package from the site or, with no address, says how."""
-    return (INSTALL if site else EXPLAIN).format(site=site, wheel=wheel_name())
+    return (INSTALL if site else EXPLAIN).format(site=site, wheel=wheel_name()) + IMPORT
+
+
+def runtime(name: str) -> dict:
+    """A notebook's metadata that tells Jupyter and Colab what to run it on."""
+    gpu = {"accelerator": "GPU", "colab": {"gpuType": "T4"}}
+    return {"kernelspec": KERNEL} | (gpu if name.startswith(ON_A_GPU) else {})
 
 
 def pointer_cell(site: str, name: str) -> str:
@@ -137,12 +146,13 @@ def paired(script: Path) -> NotebookNode:
             cell.source = markdown_links(
                 colon_fences(cell.source), f"{script.stem}.ipynb"
             )
+    kept = ",".join(runtime(script.stem))
     notebook.metadata = {
         "jupytext": {
             "formats": "ipynb,py:percent",
-            "notebook_metadata_filter": "-jupytext.text_representation",
+            "notebook_metadata_filter": f"{kept},-jupytext.text_representation",
         },
-        "kernelspec": KERNEL,
+        **runtime(script.stem),
     }
     return notebook
 

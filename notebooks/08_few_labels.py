@@ -1,8 +1,11 @@
 # ---
 # jupyter:
+#   accelerator: GPU
+#   colab:
+#     gpuType: T4
 #   jupytext:
 #     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation
+#     notebook_metadata_filter: kernelspec,accelerator,colab,-jupytext.text_representation
 #   kernelspec:
 #     display_name: Python 3
 #     language: python
@@ -27,9 +30,10 @@ if importlib.util.find_spec("support") is None:
     raise ModuleNotFoundError(
         "The book's package is not installed. On the book's site, choose Package in "
         "the download menu, and put that file beside this notebook. In a cell, run\n"
-        "    %pip install graph_convolution_book-0.2.0-py3-none-any.whl\n"
+        "    %pip install graph_convolution_book-0.3.0-py3-none-any.whl\n"
         "Then run this notebook again. In a copy of the repository, run `make lab`."
     )
+_ = importlib.import_module("support")  # Before PyG, to hide a notice on its import.
 
 # %%
 import matplotlib.pyplot as plt
@@ -384,7 +388,8 @@ from sklearn.linear_model import LogisticRegression
 known, by_steps = labels >= 0, pd.DataFrame(index=["logistic", "least squares"])
 for k in (0, 2, 4, 8, 16, 32, 128):
     smoothed = (a_hat.double().matrix_power(k) @ data.x.double()).numpy()
-    logistic = LogisticRegression(C=100).fit(smoothed[known], labels[known])
+    heavy = np.full(known.sum(), 100)  # Heavy labels make the penalty light.
+    logistic = LogisticRegression().fit(smoothed[known], labels[known], heavy)
     weights = np.linalg.lstsq(smoothed[known], np.eye(3)[labels[known]])[0]
     guesses = logistic.predict(smoothed), (smoothed @ weights).argmax(axis=1)
     by_steps[k] = [accuracy(guess, truth, labels) for guess in guesses]

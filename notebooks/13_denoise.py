@@ -2,7 +2,7 @@
 # jupyter:
 #   jupytext:
 #     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation
+#     notebook_metadata_filter: kernelspec,-jupytext.text_representation
 #   kernelspec:
 #     display_name: Python 3
 #     language: python
@@ -31,19 +31,18 @@ if importlib.util.find_spec("support") is None:
     raise ModuleNotFoundError(
         "The book's package is not installed. On the book's site, choose Package in "
         "the download menu, and put that file beside this notebook. In a cell, run\n"
-        "    %pip install graph_convolution_book-0.2.0-py3-none-any.whl\n"
+        "    %pip install graph_convolution_book-0.3.0-py3-none-any.whl\n"
         "Then run this notebook again. In a copy of the repository, run `make lab`."
     )
+_ = importlib.import_module("support")  # Before PyG, to hide a notice on its import.
 
 # %%
-import os
-
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
 from numpy.polynomial import chebyshev
-from scipy import optimize, spatial, special, stats
+from scipy import optimize, special, stats
 
 import support
 from support.experiments import maps, recorded
@@ -57,22 +56,10 @@ rng = np.random.default_rng(0)
 # (denoise-noise)=
 # ## A survey of Georgia
 #
-# The 1990 census gives the share of people with a bachelor's degree in each of Georgia's counties. We treat it as the truth, and simulate a survey of one person in 200. The graph joins counties that touch. [Getting the maps](#denoise-data) says where to get the files; without them, a made-up map stands in.
-
-# %% tags=["hide-input"]
-if "GRAPH_FILES" in os.environ:
-    edges, nodes = maps.georgia()
-else:
-    print("GRAPH_FILES is not set, so this map is made up. It is not Georgia.")
-    east, north, size, own = rng.random((4, 159))
-    corners = spatial.Delaunay(np.column_stack([east, north])).simplices
-    edges = pd.DataFrame(np.vstack([corners[:, :2], corners[:, 1:], corners[:, ::2]]))
-    nodes = pd.DataFrame({"longitude": east, "latitude": north})
-    nodes["population"] = (2000 * 100 ** (size**2)).astype(int)
-    nodes["bachelor_pct"] = 5 + 20 * (east * north) ** 2 + 8 * own
-    nodes["elderly_pct"] = 8 + 6 * north + 3 * own
+# The 1990 census gives the share of people with a bachelor's degree in each of Georgia's counties. We treat it as the truth, and simulate a survey of one person in 200. The graph joins counties that touch. The map comes with PySAL {cite:p}`fotheringham2002`.
 
 # %%
+edges, nodes = maps.georgia()
 share, asked = nodes["bachelor_pct"] / 100, nodes["population"] // 200
 survey = rng.binomial(asked, share) / asked
 pooled = survey.mean()
@@ -221,7 +208,9 @@ def ridge(X, y, w):
     """The guess and doubt of a ridge regression."""
     X, centred = X - w @ X / n, y - w @ y / n
     gram, fits = X.T @ (w[:, None] * X), []
-    for penalty in np.logspace(-7, 3, 41) * (np.linalg.norm(gram, 2) + 1e-20):
+    for penalty in np.logspace(-7, 3, 41) * (
+        np.linalg.eigvalsh(gram).max(initial=0) + 1e-20
+    ):
         K = X @ np.linalg.solve(gram + penalty * np.eye(len(gram)), X.T)
         residual, variance = centred - K @ (w * centred), 1 / n + K.diagonal()
         score = (n - 1 - 1.4 * w @ K.diagonal()) / np.sqrt(w @ residual**2)
@@ -730,26 +719,9 @@ quote(
 # (denoise-data)=
 # ## Getting the maps
 #
-# Neither map ships with the book. Set `GRAPH_FILES` to a folder with two folders in it.
+# Georgia's map is installed with the package, as part of `libpysal`. To rerun the experiments on the other counties, set `GRAPH_FILES` to a folder that holds `us_county/raw`.
 #
-# `us_county/raw` is a copy of `datasets/election` in the GitHub repository `000Justin000/gnn-residual-correlation`, at commit `03608b39`. {cite:t}`jia2020` collected these tables from the US Census Bureau and the USDA Economic Research Service. `support.experiments.maps` builds the graph and the variables from `adjacency.txt` and five of its tables: `education`, `election`, `income`, `population` and `unemployment`.
-#
-# `georgia` holds the 1990 census data of {cite:t}`fotheringham2002`, which comes with PySAL. Run `pip install libpysal==4.14.1`, and then, in that folder:
-#
-# ```python
-# import geopandas, libpysal
-#
-# path = libpysal.examples.get_path("G_utm.shp")
-# shapes = geopandas.read_file(path).set_index("AreaKey").rename_axis("fips")
-# links = libpysal.graph.Graph.build_contiguity(shapes, rook=False).adjacency
-# links.index.to_frame(name=["source", "target"]).to_csv("edges.csv", index=False)
-# names = dict(
-#     TotPop90="population", PctBach="bachelor_pct", PctPov="poverty_pct",
-#     PctEld="elderly_pct", PctRural="rural_pct", PctFB="foreign_born_pct",
-#     Latitude="latitude", Longitud="longitude",
-# )
-# shapes[list(names)].rename(columns=names).to_csv("nodes.csv")
-# ```
+# That is a copy of `datasets/election` in the GitHub repository `000Justin000/gnn-residual-correlation`, at commit `03608b39`. {cite:t}`jia2020` collected these tables from the US Census Bureau and the USDA Economic Research Service. `support.experiments.maps` builds the graph and the variables from `adjacency.txt` and five of its tables: `education`, `election`, `income`, `population` and `unemployment`.
 #
 # ## Recap
 #

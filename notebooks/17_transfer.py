@@ -2,7 +2,7 @@
 # jupyter:
 #   jupytext:
 #     formats: ipynb,py:percent
-#     notebook_metadata_filter: -jupytext.text_representation
+#     notebook_metadata_filter: kernelspec,-jupytext.text_representation
 #   kernelspec:
 #     display_name: Python 3
 #     language: python
@@ -27,9 +27,10 @@ if importlib.util.find_spec("support") is None:
     raise ModuleNotFoundError(
         "The book's package is not installed. On the book's site, choose Package in "
         "the download menu, and put that file beside this notebook. In a cell, run\n"
-        "    %pip install graph_convolution_book-0.2.0-py3-none-any.whl\n"
+        "    %pip install graph_convolution_book-0.3.0-py3-none-any.whl\n"
         "Then run this notebook again. In a copy of the repository, run `make lab`."
     )
+_ = importlib.import_module("support")  # Before PyG, to hide a notice on its import.
 
 # %%
 import matplotlib.pyplot as plt

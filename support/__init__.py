@@ -4,6 +4,7 @@
 holds the graphon results and ``support.models`` the networks; neither loads the other.
 """
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from support.own_graph import classify, denoise, suggest
 
 __all__ = ["classify", "denoise", "suggest"]
+
+# Importing PyG sets off this notice, which only PyG can act on.
+warnings.filterwarnings("ignore", "`torch.jit.script` is")
 
 
 def __getattr__(name: str) -> Any:

@@ -19,7 +19,7 @@ def against_formula(
     """
 
     def judged(measured: ArrayLike, formula: ArrayLike) -> tuple[str, bool]:
-        ratio = np.divide(measured, formula)
+        ratio = np.asarray(measured) / np.asarray(formula)
         fits = bool(np.all(np.abs(ratio - 1) <= 0.1))
         return f"{ratio.min():.2f} to {ratio.max():.2f}", fits
 

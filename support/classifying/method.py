@@ -61,7 +61,7 @@ def fit(
 ) -> Iterator[Fit]:
     """A fit for each row of ``label_sets``: classes from 0 up, and -1 where unknown."""
     n_classes, n_labels = label_sets.max() + 1, (label_sets >= 0).sum(axis=1).max()
-    graph, order = _prepared(graph, len(label_sets) * n_classes, n_labels)
+    graph, order = _prepared(graph, len(label_sets) * n_classes, int(n_labels))
     labelled = [Labelled.of(labels, order) for labels in label_sets]
     # Without features, a node with no path to a label can tell nothing.
     part = connected_components(graph.adjacency)[1][order] * (not graph.features.size)

@@ -15,6 +15,16 @@ COUNTY_COLUMNS = {
     "population": {"R_NET_MIG_2016": "migration", "R_birth_2016": "births"}
     | {"R_death_2016": "deaths", "State": "state"},
 }
+GEORGIA_COLUMNS = {
+    "TotPop90": "population",
+    "PctBach": "bachelor_pct",
+    "PctPov": "poverty_pct",
+    "PctEld": "elderly_pct",
+    "PctRural": "rural_pct",
+    "PctFB": "foreign_born_pct",
+    "Latitude": "latitude",
+    "Longitud": "longitude",
+}
 
 
 def _read(name: str, **options: object) -> pd.DataFrame:
@@ -46,4 +56,12 @@ def counties() -> Map:
 @cache
 def georgia() -> Map:
     """Georgia's counties in the 1990 census (Fotheringham et al. 2002)."""
-    return _read("georgia/edges.csv"), _read("georgia/nodes.csv", index_col="fips")
+    import geopandas
+    import libpysal
+
+    shapes = geopandas.read_file(libpysal.examples.get_path("G_utm.shp"))
+    shapes = shapes.set_index("AreaKey").rename_axis("fips").sort_index()
+    borders = libpysal.graph.Graph.build_contiguity(shapes, rook=False).adjacency
+    edges = borders.index.to_frame(index=False, name=["source", "target"])
+    nodes = pd.DataFrame(shapes[list(GEORGIA_COLUMNS)]).rename(columns=GEORGIA_COLUMNS)
+    return edges.query("source < target").reset_index(drop=True), nodes

@@ -131,10 +131,10 @@ class ANEPN(Classifier):
             descend(loss)
 
             finished = (falls >= self.patience) | (epoch == self.epochs - 1)
-            if len(stopping := np.flatnonzero(running & finished)):
+            if stopping := np.flatnonzero(running & finished).tolist():
                 answer[stopping], running[stopping] = forward(stopping)[1], False
-                for b in stopping:
-                    histories[b]["stop"] = epoch
+                for stopped in stopping:
+                    histories[stopped]["stop"] = epoch
             if not (running.any() or self.trace):
                 break
         return Trained(answer.softmax(dim=2), [dict(h) for h in histories])

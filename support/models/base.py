@@ -157,7 +157,7 @@ def choose_device(name: str) -> torch.device:
 
 def _room(device: torch.device) -> float:
     """A GPU's arrays are built on the host, so they must fit in both."""
-    if device.type == "cpu" or not torch.backends.cuda.is_built():
+    if device.type == "cpu":
         return memory_left()
     reusable = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
     return min(memory_left(), torch.cuda.mem_get_info(device)[0] + reusable)

@@ -64,7 +64,8 @@ class SGC(_OneAtATime):
             rows = rows @ a_hat
         # Dividing the loss by the penalty is the same as multiplying the ridge term.
         weights = np.full(len(known), 1 / self.penalty)
-        model = LogisticRegression(max_iter=1000).fit(rows @ x, classes, weights)
+        model = LogisticRegression(solver="lbfgs", max_iter=1000)
+        model.fit(rows @ x, classes, weights)
         logits = x @ model.coef_.T
         for _ in range(self.hops):
             logits = a_hat @ logits

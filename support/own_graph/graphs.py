@@ -22,7 +22,7 @@ def read_graph(graph: Any) -> tuple[str, pd.Index, np.ndarray, pd.DataFrame]:
         edges = list(graph.edges(data=True))
         ends = np.array([[position[edge[i]] for edge in edges] for i in (0, 1)], int)
         data = pd.DataFrame([edge[2] for edge in edges])
-        return "networkx", as_ids(graph, "nodes"), ends, data.fillna({"weight": 1})
+        return "networkx", as_ids(graph, "nodes"), ends, _weighed(data)
     if sparse.issparse(graph):
         if graph.ndim != 2 or graph.shape[0] != graph.shape[1]:
             raise ValueError(f"the adjacency matrix must be square, got {graph.shape}")
@@ -57,6 +57,13 @@ def read_weights(
     fates = dict.fromkeys(data, f"not used: the weights are {chosen!r}")
     alike = weights.all() and (weights == weights[:1]).all()
     return None if alike else weights, fates | {chosen: "weights"}
+
+
+def _weighed(data: pd.DataFrame) -> pd.DataFrame:
+    """In NetworkX, an edge with no weight weighs 1."""
+    if "weight" not in data:
+        return data
+    return data.assign(weight=np.where(data["weight"].isna(), 1, data["weight"]))
 
 
 def _names(table: pd.DataFrame) -> list[str]:

@@ -108,7 +108,7 @@ def suggest(
     [0, 1, 2]
     """
     inputs, codes, _ = read_labels(graph, labels, features, to_predict=False)
-    most = min((codes < 0).sum(), 1000)
+    most = min(int((codes < 0).sum()), 1000)
     if not isinstance(n, int | np.integer) or not 1 <= n <= most:
         raise ValueError(f"n must be a whole number from 1 to {most:,}, got {n!r}")
     return inputs.ids[method.choose(inputs.graph, codes, n)].tolist()

@@ -1,13 +1,11 @@
 """Input checks shared by the estimators and the risk calculations."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 Array = NDArray[np.float64]
-Matrix: TypeAlias = Array | sparse.csr_array
+type Matrix = Array | sparse.csr_array
 
 
 def finite(values: ArrayLike, name: str) -> Array:

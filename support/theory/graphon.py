@@ -185,7 +185,7 @@ def _random_pairs(n: int, alpha: float, rng: np.random.Generator) -> Iterator[tu
     while last < total - 1:
         skipped = np.minimum(mean_gap * rng.standard_exponential(size), total)
         numbers = last + np.cumsum(skipped.astype(np.int64) + 1)
-        last, numbers = numbers[-1], numbers[numbers < total]
+        last, numbers = int(numbers[-1]), numbers[numbers < total]
         i = (np.sqrt(2.0 * numbers + 0.25) + 0.5).astype(np.int64)
         i -= i * (i - 1) // 2 > numbers  # The root can round up on a huge graph.
         yield i, numbers - i * (i - 1) // 2

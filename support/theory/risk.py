@@ -177,7 +177,7 @@ def gcn_bound(
     if not 1 <= d <= n:
         raise ValueError(f"the bound needs 1 <= d <= n, got d = {d} and n = {n}")
     penalty = positive(lambdas, "lambdas")
-    freedom = degrees_of_freedom(np.square(omega), penalty)
+    freedom = degrees_of_freedom(np.asarray(omega) ** 2, penalty)
     return penalty + 2 / d + sigma**2 * (18 * freedom / n + 24 / (d * penalty) ** 2)
 
 

@@ -96,7 +96,6 @@ def test_a_limit_on_the_container_counts(monkeypatch):
 
 def test_a_gpu_is_asked_for_its_own_memory(monkeypatch, toy):
     for name, value in {
-        "backends.cuda.is_built": True,
         "cuda.is_available": True,
         "cuda.mem_get_info": (3e7, 1e9),
         "cuda.memory_reserved": 2e7,

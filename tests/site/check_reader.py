@@ -30,14 +30,16 @@ READER = {
 
 def needed_by(requirements):
     """The installed distributions that these requirements bring in."""
-    found, waiting = {}, list(requirements)
+    found, waiting = {}, [(text, "") for text in requirements]
     while waiting:
-        needed = Requirement(waiting.pop())
-        if needed.name not in found and (
-            not needed.marker or needed.marker.evaluate({"extra": ""})
-        ):
-            found[needed.name] = metadata.distribution(needed.name)
-            waiting += found[needed.name].requires or []
+        text, through = waiting.pop()
+        needed = Requirement(text)
+        if needed.marker and not needed.marker.evaluate({"extra": through}):
+            continue
+        for extra in {"", *needed.extras}:
+            if (needed.name, extra) not in found:
+                found[needed.name, extra] = lent = metadata.distribution(needed.name)
+                waiting += [(text, extra) for text in lent.requires or []]
     return found.values()
 
 
