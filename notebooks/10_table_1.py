@@ -20,7 +20,7 @@
 #
 # [Ogawa et al.](../book/bibliography.md#source-papers) rest their case on one table: four methods, three citation networks and three label rates. ANEPN is best or equal best in every column, and furthest ahead where labels are fewest. The table has no error bars, and with six labels a single lucky draw is worth several points.
 #
-# We rerun all 36 cells on many splits, the same ones for every method. How close do we land, and which of the paper's claims survive? Run this chapter yourself and you get your own table beside ours, and can add your own model to it.
+# We rerun all 36 cells on many splits, the same ones for every method. How close do we land, and which of the paper's claims survive? Run this chapter yourself and you get your own table beside ours, with your own model in it.
 
 # %% tags=["hosted-setup", "remove-cell"]
 # This notebook needs only the book's package.
@@ -42,10 +42,24 @@ import pandas as pd
 import torch
 from torch_geometric.nn import APPNP
 
-from support.datasets import DatasetUnavailable
-from support.experiments import compare, gpu_at_hand, recorded, rerun, summarize
-from support.experiments.few_labels import CELLS, PUBLISHED, published, table1_models
-from support.models import ANEPN
+from support.comparing.table_1 import (
+    CELLS,
+    PUBLISHED,
+    published,
+    table1_models,
+    table1_rates,
+)
+from support.datasets import DatasetUnavailable, toy_graph
+from support.experiments import (
+    compare,
+    gpu_at_hand,
+    paper_table,
+    recorded,
+    saved_in,
+    summarize,
+    table1_command,
+)
+from support.models import SGC
 from support.page import COLORS, figure, quote, table, use_style
 
 use_style()
@@ -131,60 +145,134 @@ figure("tab1_figure", fig)
 #
 # :::
 #
+# (tab1-your-model)=
+# ## Bring your own model
+#
+# A method is a function from a graph and its labels to predictions. It gets the graph without `y`, and the labels as a NumPy array with −1 where they are hidden. It returns a class, or a row of class scores, for every node. Here is one in plain PyTorch Geometric: a linear model whose scores are spread by personalised PageRank. Put your own in its place.
+
+
+# %%
+def pagerank(data, labels):
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    x, edges = (
+        torch.nn.functional.normalize(data.x.to(device)),
+        data.edge_index.to(device),
+    )
+    targets = torch.as_tensor(labels, device=device)
+    weights = torch.zeros(
+        x.shape[1], labels.max() + 1, device=device, requires_grad=True
+    )
+    spread = APPNP(K=10, alpha=0.1, cached=True)
+    optimizer = torch.optim.Adam([weights], lr=0.1, weight_decay=5e-4)
+    for _ in range(30):
+        optimizer.zero_grad()
+        scores = spread(x @ weights, edges)
+        torch.nn.functional.cross_entropy(scores, targets, ignore_index=-1).backward()
+        optimizer.step()
+    return scores
+
+
+# %% [markdown]
+# Make the network *inside* the function. One made outside would carry what it learnt from one split's labels into the next, where they are test nodes. `compare` checks for that, and stops.
+#
 # (tab1-yours)=
 # ## Your own Table 1
 #
-# This is the one cell to edit. With a GPU it asks for the whole table, and without one for a short run. Any subset works. Each finished batch is saved in `FOLDER`, so an interrupted run resumes, and a larger one measures only what is new.
+# This is the cell to edit. With a GPU it asks for the whole table, and without one for a short run.
+#
+# - `METHODS` takes your functions, the name of any of [the book's models](../book/api.md), such as `"GraphGP"`, and models with settings of your own, such as `SGC(hops=4)`.
+# - `GRAPHS` takes any of the book's datasets, and your own PyG graphs.
+# - `RATES` is `"all"` or `"lowest"` of each graph's three in Table 1, or a list of numbers for every graph.
+# - `FOLDER` receives each fit as it finishes. An interrupted run resumes, and after an edit only the method that changed is measured again. **Colab deletes its files when the runtime ends.** To keep them, use `"/content/drive/MyDrive/table1"`, which asks for access to your Google Drive.
 
 # %% tags=["settings"]
 FULL = gpu_at_hand()  # Set it to True for the whole table on a CPU.
+METHODS = ["GCN", "M3S", "ALaGCN", "ANEPN", pagerank]
 GRAPHS = ["Cora", "Citeseer", "Pubmed"] if FULL else ["Cora"]
-RATES = None if FULL else [0.005]  # None is all three rates of each graph.
-METHODS = ["GCN", "M3S", "ALaGCN", "ANEPN"]
+RATES = "all" if FULL else "lowest"
 SPLITS = 100 if FULL else 3
 FOLDER = "results"
 
+# %% [markdown]
+# The run begins by timing a batch of each method on each graph, and says how long the rest will take on this machine. If that is too long, interrupt it and ask for less: the timed fits count towards the table.
+
 # %%
-yours = rerun("table1", FOLDER, SPLITS, dataset=GRAPHS, rate=RATES, method=METHODS)
+options = {"rate": table1_rates(GRAPHS, RATES), "splits": SPLITS, **saved_in(FOLDER)}
+try:
+    yours = compare(METHODS, GRAPHS, name="table1", forecast=True, **options)
+except DatasetUnavailable as reason:
+    print(f"The rerun did NOT happen, so only the record is shown.\n{reason}")
+    yours = record.iloc[:0]
 
 # %% [markdown]
 # Split 0 has the same labels for you as for us, and so on. So the record's mean on *the same splits* is the one to compare with. Rounding differs between machines, and training can amplify it to a point or more on one split.
 
+
 # %% tags=["hide-input"]
-sources = {}
-if len(yours):
-    key = ["method", "dataset", "rate", "split"]
-    sources["your run"] = summarize(yours)
-    sources["record, same splits"] = summarize(yours[key].merge(record))
-shown = sources.get("your run", summary).index
-sources["record, all splits"] = summary.loc[shown]
+def named(rows):
+    """The rows with one name for each cell. Your own graph's includes its digest."""
+    digests = rows.get("graph", pd.Series("", rows.index)).fillna("")
+    cells = [
+        f"{graph} {digest[:6]} {100 * rate:g}%"
+        if digest
+        else NAMES.get((graph, rate), f"{graph} {100 * rate:g}%")
+        for graph, digest, rate in zip(
+            rows["dataset"], digests, rows["rate"], strict=True
+        )
+    ]
+    return rows.assign(cell=pd.Series(cells, rows.index, object))
+
+
+mine, theirs = named(yours), named(record)
+cells = mine["cell"].unique().tolist() or [theirs["cell"].iloc[0]]
+methods = list(dict.fromkeys([*PUBLISHED, *mine["method"]]))
+same_splits = theirs.merge(mine[["cell", "split"]].drop_duplicates())
+runs = {
+    "your run": mine,
+    "record, same splits": same_splits,
+    "record, all splits": theirs[theirs["cell"].isin(cells)],
+}
+sources = {k: summarize(rows, by=["cell"]) for k, rows in runs.items() if len(rows)}
 entries = {name: plus_minus(s["mean"], s["margin"]) for name, s in sources.items()}
-entries["paper"] = published()[shown].map("{:.1f}".format)
-stacked = pd.concat({name: grid(e) for name, e in entries.items()}).swaplevel()
-table(stacked.loc[stacked.index.unique(0)])
+printed = paper.rename_axis(index="cell", columns="method").stack()
+entries["paper"] = printed.map("{:.1f}".format)
+wide = pd.concat(entries).unstack("method").swaplevel()
+order = [
+    (cell, name) for cell in cells for name in entries if (cell, name) in wide.index
+]
+table(
+    wide.loc[order, methods].rename_axis(index=[None, None], columns=None).fillna("–")
+)
 
 # %% tags=["hide-input", "remove-output"]
-STYLES = {"your run": ("s", "green"), "record, all splits": ("o", "blue")}
-cells = stacked.index.unique(0)
-fig, axes = plt.subplots(
-    len(cells), figsize=(6.4, 1 + 0.32 * len(shown) + 0.3 * len(cells)), sharex=True
+STYLES = {"your run": (-0.17, "s", "green"), "record, all splits": (0.17, "o", "blue")}
+places, handles = np.arange(len(methods)), {}
+height = 1 + len(cells) * (0.3 + 0.32 * len(methods))
+fig, axes = plt.subplots(len(cells), figsize=(6.4, height), sharex=True, squeeze=False)
+for ax, cell in zip(axes.flat, cells, strict=True):
+    for name, (shift, marker, color) in STYLES.items():
+        if name in sources and cell in sources[name].index:
+            found = sources[name].loc[cell].reindex(methods)
+            style = {
+                "xerr": found["margin"].fillna(0),
+                "fmt": marker,
+                "color": COLORS[color],
+            }
+            handles[name] = ax.errorbar(found["mean"], places + shift, **style)
+    if cell in paper.index:
+        style = {"color": COLORS["orange"], "mfc": "white"}
+        (handles["paper"],) = ax.plot(
+            paper.loc[cell].reindex(methods), places, "D", **style
+        )
+    ax.set(
+        title=cell, yticks=places, yticklabels=methods, ylim=(places[-1] + 0.5, -0.5)
+    )
+means = pd.concat(
+    [printed[printed.index.isin(cells, "cell")], *(s["mean"] for s in sources.values())]
 )
-for ax, cell in zip(np.atleast_1d(axes), cells, strict=True):
-    places = np.arange(len(stacked.columns))
-    for shift, name in zip((-0.17, 0.17), STYLES, strict=True):
-        if name in sources:
-            mean, margin = (
-                grid(sources[name][c]).loc[cell] for c in ("mean", "margin")
-            )
-            marker, color = STYLES[name]
-            style = {"fmt": marker, "color": COLORS[color], "label": name}
-            ax.errorbar(mean, places + shift, xerr=margin, **style)
-    printed = paper.loc[cell, stacked.columns]
-    ax.plot(printed, places, "D", color=COLORS["orange"], mfc="white", label="paper")
-    ax.set(title=cell, yticks=places, yticklabels=stacked.columns)
-    ax.set_ylim(len(places) - 0.5, -0.5)
+ax.set_xlim(max(means.min() - 12, 0), min(means.max() + 12, 100))
 ax.set_xlabel("test accuracy (%)")
-fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+fig.legend(handles.values(), handles, loc="outside upper center", ncols=3)
 figure("tab1_yours_figure", fig)
 
 # %% [markdown]
@@ -192,20 +280,58 @@ figure("tab1_yours_figure", fig)
 # :name: fig-tab1-yours
 # :alt: For each chosen cell, each method's accuracy in the reader's run, in the record and in the paper.
 #
-# **Your run beside the record and the paper.** Means with 95% intervals. A few splits show that the code works, and it takes dozens to rank the methods.
+# **Your run beside the record and the paper.** Means with 95% intervals; a very wide one runs off the edge. A few splits show that the code works, and it takes dozens to rank the methods.
 #
 # :::
 #
-# Here is each method's paired difference from the one in the table's last column, in points.
+# Here is how far your last method leads each of the others, in points, split by split. A baseline that you did not rerun comes from the record, so `METHODS = [pagerank]` is enough.
 
 # %% tags=["hide-input"]
-base = stacked.columns[-1]
-against = summarize(yours if len(yours) else record, against=base)
-difference = plus_minus(against["difference"], against["difference_margin"], "+")
-table(grid(difference).drop(columns=base).add_suffix(f" − {base}"))
+not_rerun = same_splits[~same_splits["method"].isin(mine["method"])]
+pool = pd.concat([not_rerun, mine]) if len(mine) else runs["record, all splits"]
+last = pool["method"].iloc[-1]
+against = summarize(pool, by=["cell"], against=last).drop(last, level="method")
+leads = pd.DataFrame(
+    {
+        f"lead of {last}": plus_minus(
+            -against["difference"], against["difference_margin"], "+"
+        ),
+        "paired splits": against["pairs"],
+    }
+)
+table(
+    leads.loc[[c for c in cells if c in leads.index]].rename_axis([None, None])
+) if len(leads) else print("There is no other method in these cells.")
 
 # %% [markdown]
-# The same run from a terminal is `python -m support reproduce table1`. The rest of this chapter discusses the record, whatever you chose above.
+# This command makes the same run from a terminal, into the same folder.
+
+# %%
+print(table1_command(METHODS, GRAPHS, RATES, SPLITS, FOLDER))
+
+# %% [markdown]
+# Choose your model's settings on other labels than these, such as those that `sample_labels` draws with seeds from 1000 up, and run the table only once they are frozen.
+#
+# (tab1-paper)=
+# ## A table for your paper
+#
+# The same call makes any such table. It takes graphs of your own, label counts as well as rates, and with `public=True` a dataset's standard split. Every row has its accuracy, balanced accuracy, macro-F1 and seconds, and `metrics=` adds more. `paper_table` lays one of them out, with a star on the best mean of each cell.
+
+# %%
+graphs = {"alike": toy_graph(300), "mixed": toy_graph(300, homophily=0.5)}
+rivals = {"PageRank": pagerank, "SGC": SGC(), "features only": SGC(hops=0)}
+rows = compare(rivals, graphs, per_class=[2, 10], splits=5)
+f1 = paper_table(rows, "macro_f1")
+table(f1)
+
+# %% [markdown]
+# In LaTeX the star becomes bold type. The best mean need not be clearly the best: `summarize(rows, against="PageRank")` gives the paired differences that tell.
+
+# %% tags=["hide-output"]
+print(f1.to_latex())
+
+# %% [markdown]
+# The rest of this chapter discusses the record, whatever you chose above.
 #
 # (tab1-differences)=
 # ## Where we differ, and why
@@ -383,58 +509,6 @@ for cell, name in NAMES.items():
         models["ALaGCN"].layers,
     ]
 table(pd.DataFrame(settings, ["M3S layers", "M3S stages", "ALaGCN layers"]).T)
-
-# %% [markdown]
-# (tab1-your-model)=
-# ## Bring your own model
-#
-# A method is a function from a graph and its labels to predictions. It gets the graph without `y`, and the labels as a NumPy array with −1 where they are hidden. Here is one in plain PyTorch Geometric: a linear model whose scores are spread by personalised PageRank.
-
-
-# %%
-def pagerank(data, labels):
-    known, targets = labels >= 0, torch.as_tensor(labels)
-    x = torch.nn.functional.normalize(data.x).to_sparse()
-    weights = torch.zeros(data.num_features, labels.max() + 1, requires_grad=True)
-    spread = APPNP(K=10, alpha=0.1, cached=True)
-    optimizer = torch.optim.Adam([weights], lr=0.1, weight_decay=5e-4)
-    for _ in range(30):
-        optimizer.zero_grad()
-        scores = spread(x @ weights, data.edge_index)
-        torch.nn.functional.cross_entropy(scores[known], targets[known]).backward()
-        optimizer.step()
-    return scores.argmax(dim=1)
-
-
-# %% [markdown]
-# `compare` runs any number of such functions, or model objects, on the book's splits. The data is a dataset's name or your own PyG graph. With `against`, the summary adds each method's paired difference from the one named.
-
-# %%
-rows = compare({"mine": pagerank, "ANEPN": ANEPN()}, "toy", per_class=2, splits=3)
-table(summarize(rows, against="ANEPN"))
-
-# %% [markdown]
-# On a citation network your rows pair with the record's, so you need not rerun the baselines.
-
-# %%
-try:
-    mine = compare({"mine": pagerank}, "Cora", rate=0.02, splits=5)
-except DatasetUnavailable as reason:
-    print(f"This did NOT run, so the table is the generated graph's again.\n{reason}")
-else:
-    theirs = record.query("dataset == 'Cora' and rate == 0.02 and split < 5")
-    rows = pd.concat([mine, theirs])
-result = summarize(rows, against="ANEPN")
-table(result)
-
-# %% [markdown]
-# The summary is a DataFrame, so pandas writes it for a paper.
-
-# %% tags=["hide-output"]
-print(result.to_latex(float_format="%.1f", escape=True))
-
-# %% [markdown]
-# Choose your model's settings on other labels than these, such as those that `sample_labels` draws with seeds from 1000 up, and report on `compare` only once they are frozen.
 
 # %% [markdown]
 # ## Recap

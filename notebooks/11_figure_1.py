@@ -300,7 +300,7 @@ assert (citation[[name for name in margins.values() if name != "ANEPN"]] < 0).al
 # (f1-yours)=
 # ## Your own Figure 1
 #
-# This is the one cell to edit. With a GPU it asks for everything above, and without one for a short run. Any subset works, and an interrupted run resumes from `FOLDER`.
+# This is the one cell to edit. With a GPU it asks for everything above, and without one for a short run. Any subset works, and an interrupted run resumes from `FOLDER`. On Colab, `"/content/drive/MyDrive/table1"` keeps it in your Google Drive.
 
 # %% tags=["settings"]
 FULL = gpu_at_hand()  # Set it to True for everything on a CPU.

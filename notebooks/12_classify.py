@@ -47,10 +47,10 @@ from support.datasets import toy_graph
 from support.experiments import read_results, recorded, summarize
 from support.experiments.beyond import BUDGETS, SEEN, UNSEEN
 from support.experiments.few_labels import CELLS, PUBLISHED
-from support.experiments.records import SHIPPED
 from support.graph import Graph, compact, undirected
 from support.models import GraphGP
 from support.page import COLORS, figure, quote, table, use_style
+from support.runner.records import SHIPPED
 from support.splits import accuracy, sample_labels
 
 use_style()
@@ -588,7 +588,7 @@ assert (gap.iloc[1] < gap.iloc[0] / 2).all() and found[1] < rare.mean()
 
 # %% tags=["hide-input"]
 NAMES = {"CiteSeer": "Citeseer", "PubMed": "Pubmed", "Cora_ML": "Cora-ML"}
-cells = recorded("classify_cells").rename(columns={"score": "accuracy"})
+cells = recorded("classify_cells")
 equal, proportional = (cells[cells["proportional"] == p] for p in (False, True))
 table1 = recorded("table1")
 runs = pd.concat([equal, table1, recorded("classify_baselines")])
@@ -672,6 +672,7 @@ quote(classify_krylov_lead=lead["Mean"], classify_krylov_cells=(lead[:-1] > 0).s
 # %% tags=["hide-input", "remove-output"]
 travel = recorded("classify_travel")
 everywhere = pd.concat([travel, read_results(SHIPPED / "classify_files.jsonl")])
+everywhere["score"] = everywhere["accuracy"].fillna(everywhere["roc_auc"])
 FRESH = [*UNSEEN, "Polbooks", "Abstracts"]
 OTHERS = [*FRESH, "Computers", "Wisconsin", "Actor", "Minesweeper", "Twitch", "Cornell"]
 versus = summarize(everywhere, "score", ["dataset", "per_class"], against="GraphGP")
@@ -735,6 +736,7 @@ table(triples.rename_axis(index=None, columns=None))
 parts = recorded("classify_ablation")
 whole = travel.query("method == 'GraphGP' and per_class == 5 and split in @parts.split")
 parts = pd.concat([whole[whole["dataset"].isin(parts["dataset"])], parts])
+parts["score"] = parts["accuracy"].fillna(parts["roc_auc"])
 ablation = parts.pivot_table("score", "method", "dataset", sort=False)
 table(ablation.rename(columns=NAMES).rename_axis(index=None, columns=None))
 
@@ -815,7 +817,7 @@ quote(
     classify_error_2=(error[2] < 0.1).sum(),
     classify_error_5=(error[5] < 0.1).sum(),
     classify_error_20=(error[20] < 0.1).sum(),
-    classify_covered=counted["score"].between(low, high).mean(),
+    classify_covered=counted["accuracy"].between(low, high).mean(),
     classify_width_2=(high - low)[counted["per_class"] == 2].mean(),
     classify_width_20=(high - low)[counted["per_class"] == 20].mean(),
 )

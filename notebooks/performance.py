@@ -35,8 +35,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from support.experiments import recorded, records
+from support.experiments import recorded
 from support.page import COLORS, figure, quote, table, use_style
+from support.runner import records
 
 use_style()
 saved = records.read(records.SHIPPED / "benchmark.jsonl")

@@ -32,6 +32,7 @@ DATASETS = {
     "Wisconsin": (datasets.WebKB, "wisconsin"),
     "Minesweeper": (datasets.HeterophilousGraphDataset, "minesweeper"),
 }
+MASKS = ("train_mask", "val_mask", "test_mask")
 DOWNLOADS = Path.home() / ".cache" / "graph-convolution-book"
 PATIENCE = 15  # Seconds of silence after which a download is given up.
 
@@ -48,6 +49,7 @@ def load(name: str) -> Data:
     Otherwise the graph is downloaded once into ``~/.cache/graph-convolution-book``;
     with no network that raises :class:`DatasetUnavailable`.
 
+    A graph with a public split has its masks.
     Citeseer's 15 placeholder nodes get ``y = -1``, so that no split trains on them
     or scores them. ``"toy"`` is :func:`toy_graph` with its defaults.
     """
@@ -89,7 +91,8 @@ def _load(name: str, given_root: str) -> Data:
                 os.rename(staged, raw)
     if name == "CiteSeer":
         loaded.y[loaded.x.sum(dim=1) == 0] = -1
-    return Data(x=loaded.x, edge_index=loaded.edge_index, y=loaded.y.long())
+    masks = {name: loaded[name] for name in MASKS if name in loaded}
+    return Data(x=loaded.x, edge_index=loaded.edge_index, y=loaded.y.long(), **masks)
 
 
 @contextlib.contextmanager

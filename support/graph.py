@@ -12,6 +12,7 @@ type Matrix = np.ndarray | sparse.csr_array
 # Features with at most this share of non-zeros are stored and multiplied as sparse.
 SPARSE_DENSITY = 0.25
 PYG_WEIGHTS = ("edge_weight", "weight", "edge_attr")
+PYG_EDGES = ("edge_index", "adj_t", "adj")
 
 
 @dataclass(frozen=True)
@@ -35,28 +36,32 @@ class Graph:
 
     @classmethod
     def from_pyg(cls, data: Any) -> Self:
-        """Read ``x``, ``edge_index`` and any weights of a PyG ``Data``.
+        """Read ``x``, the edges and any weights of a PyG ``Data``.
 
+        The edges are ``edge_index``, or else a matrix, ``adj_t`` or ``adj``.
         Weights are ``edge_weight``, or else ``weight``, or else an ``edge_attr`` of
         one column. Direction and self-loops are dropped. An edge listed more than
         once counts once, at its largest weight.
         """
         ((sources, targets), columns), n = pyg_edges(data), data.num_nodes
-        weights = next((columns[name] for name in PYG_WEIGHTS if name in columns), None)
-        return cls(undirected(sources, targets, n, weights), _features(data.x, n))
+        adjacency = undirected(sources, targets, n, _weights(columns))
+        return cls(adjacency, _features(data.x, n))
+
+
+def is_pyg(data: Any) -> bool:
+    return any(getattr(data, name, None) is not None for name in PYG_EDGES)
 
 
 def pyg_edges(data: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The checked ``edge_index`` of a PyG ``Data``, and any columns of edge data."""
-    if getattr(data, "edge_index", None) is None:
-        raise ValueError("the graph must be a PyG Data with an edge_index")
-    ends, n = from_tensor(data.edge_index), data.num_nodes
+    """The checked edges of a PyG ``Data``, and any columns of edge data."""
+    if not is_pyg(data):
+        raise ValueError("the graph must be a PyG Data with an edge_index or an adj_t")
+    (ends, columns), n = _listed_edges(data), data.num_nodes
     if ends.ndim != 2 or len(ends) != 2 or ends.dtype.kind not in "iu":
         found = f"{ends.dtype} in shape {ends.shape}"
         raise ValueError(f"edge_index must be integers in shape (2, m), got {found}")
     if outside := ends[(ends < 0) | (ends >= n)][:5].tolist():
         raise ValueError(f"edge_index names {outside}, but the graph has {n} nodes")
-    columns = {}
     for name in PYG_WEIGHTS:
         values = np.asarray(from_tensor(getattr(data, name, None)))
         if values.shape[:1] == ends[0].shape and values.size:
@@ -68,8 +73,37 @@ def pyg_edges(data: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     return ends, columns
 
 
+def _listed_edges(data: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    name = next(name for name in PYG_EDGES if getattr(data, name, None) is not None)
+    edges = from_tensor(getattr(data, name))
+    if name == "edge_index":
+        return edges, {}
+    entries = sparse.coo_array(edges)
+    weighted = (entries.data != 1).any()
+    return np.array(entries.coords), {"edge_weight": entries.data} if weighted else {}
+
+
+def _weights(columns: dict[str, np.ndarray]) -> np.ndarray | None:
+    return next((columns[name] for name in PYG_WEIGHTS if name in columns), None)
+
+
+def listing_of_each_edge(
+    ends: np.ndarray, columns: dict[str, np.ndarray], n: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The edges of ``Graph.from_pyg``, and for each its heaviest place in ``ends``."""
+    weights = _weights(columns)
+    weights = np.ones(ends.shape[1]) if weights is None else weights
+    order = np.argsort(weights, kind="stable")
+    order = order[weights[order] > 0]
+    ranks = np.arange(1, len(order) + 1)
+    ranked = undirected(ends[0, order], ends[1, order], n, ranks, np.int64).tocoo()
+    return np.array(ranked.coords, dtype=np.int64), order[ranked.data - 1]
+
+
 def from_tensor(value: Any) -> Any:
     """A PyTorch tensor as a NumPy or SciPy array, and anything else as it is."""
+    if hasattr(type(value), "to_scipy"):  # A SparseTensor of torch_sparse.
+        return value.to_scipy(layout="csr")
     if not hasattr(type(value), "detach"):
         return value
     value = value.detach().cpu()

@@ -8,12 +8,13 @@ import pytest
 
 from support import experiments
 from support.datasets import DatasetUnavailable
-from support.experiments import records
+from support.experiments import catalogue
+from support.runner import records
 from tests.benchmark import other_graphs
 
 EXPERIMENTS = {
     experiment.name: experiment
-    for module in experiments.MODULES
+    for module in catalogue.MODULES
     for experiment in import_module(f"support.experiments.{module}").EXPERIMENTS
 }
 # Each experiment lists a cheap case of every method first.
@@ -42,7 +43,7 @@ def agree(method, value, now, then):
     now, then = np.array(now, dtype=float), np.array(then, dtype=float)
     if value in ("accuracies", "variance_ratios"):  # Late epochs amplify rounding.
         now, then = now[:100], then[:100]
-    if value in ("accuracy", "accuracies", "score"):  # Percent of the nodes.
+    if value in ("accuracy", "accuracies", "roc_auc"):  # Percent of the nodes.
         # Deep networks on a dozen labels, and k-means, amplify rounding.
         chaotic = method.startswith(("ALaGCN", "M3S"))
         return np.abs(now - then).mean() < (3 if chaotic else 1)
@@ -59,6 +60,7 @@ def test_the_code_still_makes_its_record(name):
         (now,) = experiment.measure(case, [0], "cpu")
     except DatasetUnavailable as error:
         pytest.skip(str(error))
+    now = {k: v for k, v in now.items() if k in then and k != "seconds"}
     changed = {
         k: (then[k], v) for k, v in now.items() if not agree(case.method, k, v, then[k])
     }
@@ -75,4 +77,4 @@ def test_the_code_still_makes_the_record_of_graphs_from_tables(method):
     (now,) = other_graphs.measure(experiments.Case(method, cell), [0], "cpu")
     rows = experiments.read_results(records.SHIPPED / "classify_files.jsonl")
     then = rows.set_index(["method", *cell, "split"]).loc[method, "Cornell", 5, 0]
-    assert agree(method, "score", now["score"], then["score"])
+    assert agree(method, "accuracy", now["accuracy"], then["accuracy"])

@@ -11,17 +11,17 @@ import psutil
 import pytest
 
 from support import datasets
+from support.comparing import methods, scoring
 from support.experiments import (
     Case,
     Experiment,
-    accuracy,
     read_results,
-    records,
     rerun,
     results,
     run,
 )
-from support.models import GCN
+from support.models import GCN, SGC
+from support.runner import records
 
 QUIET = {"jobs": 1, "progress": False}
 
@@ -34,6 +34,10 @@ def powers():
 
     cases = [Case("power", {"base": base}, {"power": 2}) for base in (1, 10)]
     return Experiment("powers", cases, measure, splits=4, batch=2)
+
+
+def accuracies(case, splits):
+    return [row["accuracy"] for row in scoring.measure_accuracy(case, splits, "cpu")]
 
 
 VALUES = [0, 1, 4, 9, 0, 10, 40, 90]
@@ -137,9 +141,9 @@ run(Experiment("x", [Case("m", {})], measure, splits=2), ".", jobs=2)
 
 
 def test_a_batch_too_large_for_the_device_is_divided(monkeypatch):
-    case = accuracy.case("GCN", GCN(epochs=5), "toy", per_class=2)
+    case = methods.case("GCN", GCN(epochs=5), "toy", per_class=2)
     whole, sizes, train = (
-        accuracy.measure_accuracy(case, [0, 1, 2], "cpu"),
+        accuracies(case, [0, 1, 2]),
         [],
         GCN._train,
     )
@@ -150,7 +154,7 @@ def test_a_batch_too_large_for_the_device_is_divided(monkeypatch):
 
     monkeypatch.setattr(GCN, "_train", counted)
     monkeypatch.setattr(GCN, "largest_batch", lambda *_: 2)
-    assert accuracy.measure_accuracy(case, [0, 1, 2], "cpu") == whole
+    assert accuracies(case, [0, 1, 2]) == whole
     assert sizes == [2, 1]
 
 
@@ -159,7 +163,7 @@ def test_a_notebook_rerun_says_when_it_is_offline(tmp_path, monkeypatch, capsys)
         raise datasets.DatasetUnavailable("no network")
 
     monkeypatch.setenv("BOOK_BUILD", "1")
-    monkeypatch.setattr(accuracy, "_graph_and_truth", offline)
+    monkeypatch.setattr(scoring, "named_problem", offline)
     assert rerun("table1", tmp_path, 1, method="GCN").empty
     assert "did NOT happen" in capsys.readouterr().out
     assert not list(tmp_path.iterdir())
@@ -203,6 +207,7 @@ def test_an_unreadable_file_is_refused_and_left_alone(tmp_path, text):
 
 
 def test_models_see_only_the_sampled_labels_and_are_scored_on_the_rest(monkeypatch):
+    scoring._warm_up("cpu")
     seen, fit_many = [], GCN.fit_many
 
     def spy(self, graph, label_sets, seeds):
@@ -210,13 +215,13 @@ def test_models_see_only_the_sampled_labels_and_are_scored_on_the_rest(monkeypat
         return fit_many(self, graph, label_sets, seeds)
 
     monkeypatch.setattr(GCN, "fit_many", spy)
-    case = accuracy.case("GCN", GCN(epochs=20), "toy", per_class=2)
-    rows = accuracy.measure_accuracy(case, [0, 1], "cpu")
+    case = methods.case("GCN", GCN(epochs=20), "toy", per_class=2)
+    rows = accuracies(case, [0, 1])
     assert [(labels >= 0).sum() for labels in seen] == [6, 6]
     data, hidden = datasets.toy_graph(), seen[1] < 0
     predicted = GCN(epochs=20, seed=1, device="cpu").fit(data, seen[1]).predict()
     expected = 100 * np.mean((predicted == data.y.numpy())[hidden])
-    assert rows[1]["accuracy"] == pytest.approx(expected)
+    assert rows[1] == pytest.approx(expected)
 
 
 def test_command_line(tmp_path, real):
@@ -231,3 +236,27 @@ def test_command_line(tmp_path, real):
     done = subprocess.run(command + small, capture_output=True, text=True, check=True)
     assert re.search(r"0\.005 +GCN +[\d.]+ ± [\d.e+]+ +43\.6", done.stdout)
     assert len(records.read(tmp_path / "table1.jsonl")) == 6
+
+
+def test_a_case_with_another_model_is_measured_again_and_both_are_kept(tmp_path):
+    def with_model(model):
+        case = Case("mine", {"dataset": "toy", "per_class": 2}, model=model)
+        return Experiment("x", [case], scoring.measure_accuracy, splits=1)
+
+    smoothed = run(with_model(SGC()), tmp_path, **QUIET)["accuracy"].item()
+    with pytest.raises(ValueError, match="no rows"):
+        results(with_model(SGC(hops=0)), tmp_path)
+    assert run(with_model(SGC(hops=0)), tmp_path, **QUIET)["accuracy"].item() < smoothed
+    assert results(with_model(SGC()), tmp_path)["accuracy"].item() == smoothed
+    assert len(read_results(tmp_path / "x.jsonl")) == 2
+
+
+def test_an_older_score_is_read_by_what_it_measured(tmp_path):
+    setup = '{"setup":"a","config":{},"versions":{},"device":"cpu","hardware":"x"}'
+    row = '{"setup":"a","method":"m","cell":{"dataset":"%s"},"split":0,"score":%s}'
+    ours = ',"calibration_error":0.1'
+    cells = [("Cora", f"70{ours}"), ("Minesweeper", f"60{ours}"), ("mine", "5")]
+    path = tmp_path / "old.jsonl"
+    path.write_text("\n".join(['{"format":1}', setup, *(row % cell for cell in cells)]))
+    rows = read_results(path)[["accuracy", "roc_auc", "score"]].fillna(0)
+    assert (rows.to_numpy() == np.diag([70, 60, 5])).all()

@@ -25,11 +25,11 @@ jobs:
         uses: actions/configure-pages@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Install PyTorch without CUDA
         run: |
-          python3 -m venv --upgrade-deps .venv  # An old pip fails on this index.
-          .venv/bin/pip install "$(grep '^torch==' requirements.txt)" \
+          python -m venv .venv
+          .venv/bin/pip install "$(grep -o '^torch==[0-9.]*' requirements.txt)" \
             --index-url https://download.pytorch.org/whl/cpu
       - run: make test
       - run: make test-site
@@ -44,8 +44,22 @@ jobs:
           name: edition
           path: book/_build/html/edition
 
+  colab:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13" # Colab's.
+      - name: Install PyTorch without CUDA
+        run: |
+          python -m venv .venv-colab
+          .venv-colab/bin/pip install "$(grep '^torch==' tests/colab-requirements.txt)" \
+            --index-url https://download.pytorch.org/whl/cpu
+      - run: make test-colab
+
   deploy:
-    needs: build
+    needs: [build, colab]
     runs-on: ubuntu-latest
     permissions:
       pages: write

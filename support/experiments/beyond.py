@@ -6,12 +6,13 @@ from sklearn.metrics import roc_auc_score
 from support import datasets
 from support.classifying.method import choose, fit
 from support.classifying.views import VIEWS
-from support.experiments.accuracy import case, fit_splits, measure_accuracy
+from support.comparing.methods import case
+from support.comparing.scoring import fit_splits, measure_accuracy
 from support.experiments.few_labels import CELLS
-from support.experiments.records import Row
-from support.experiments.runner import Case, Experiment
 from support.graph import Graph
 from support.models import GCN, SGC, CorrectAndSmooth, GraphGP, LabelPropagation
+from support.runner.experiment import Case, Experiment
+from support.runner.records import Row
 from support.splits import accuracy, held_out
 
 # GraphGP's settings were chosen on the first graphs, with seeds from 1000 up.
@@ -53,11 +54,13 @@ def measure_score(case: Case, splits: list[int], device: str) -> list[Row]:
     for model, labels, truth in fit_splits(case, splits, device):
         test = held_out(truth, labels)
         p, right = model.predict_proba()[test], (model.predict() == truth)[test]
-        bins, score = reliability(p.max(axis=1), right), right.mean()
+        bins, score = (
+            reliability(p.max(axis=1), right),
+            {"accuracy": 100 * right.mean()},
+        )
         if case.cell["dataset"] == "Minesweeper":
-            score = roc_auc_score(truth[test], p[:, 1])
-        error = calibration_error(bins)
-        rows.append({"score": 100 * score, "calibration_error": error})
+            score = {"roc_auc": 100 * roc_auc_score(truth[test], p[:, 1])}
+        rows.append(score | {"calibration_error": calibration_error(bins)})
         if case.method == "GraphGP" and "per_class" in case.cell:
             rows[-1]["bins"] = bins.round().astype(int).ravel()
             rows[-1]["interval"] = model.history_["accuracy"][1:]

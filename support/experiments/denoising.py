@@ -11,9 +11,9 @@ from scipy import sparse, special
 from support import theory
 from support.denoising import posterior
 from support.experiments import maps, rivals
-from support.experiments.records import Row
-from support.experiments.runner import Case, Experiment
 from support.graph import Graph, undirected
+from support.runner.experiment import Case, Experiment
+from support.runner.records import Row
 
 FIRST_SEED = 100  # The method was designed on seeds from 1000 up, and western states.
 STATES = ["AL", "IL", "IN", "KY", "MI", "MS", "NC", "OH", "PA", "TN", "WV"]

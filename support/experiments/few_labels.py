@@ -4,34 +4,18 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from support.experiments.accuracy import case, fit_splits, measure_accuracy
-from support.experiments.records import Row
-from support.experiments.runner import Case, Experiment
-from support.models import ANEPN, GCN, M3S, ALaGCN, Classifier
+from support.comparing.methods import case
+from support.comparing.scoring import CPU_BATCH, fit_splits, measure_accuracy
+from support.comparing.table_1 import CELLS, PUBLISHED, published, table1_models
+from support.models import GCN
+from support.runner.experiment import Case, Experiment
+from support.runner.records import Row
 from support.splits import accuracy
 
-# The columns of Table 1: (dataset, label rate).
-CELLS = [
-    *[(name, rate) for name in ("Cora", "CiteSeer") for rate in (0.005, 0.02, 0.04)],
-    *[("PubMed", rate) for rate in (0.0003, 0.0005, 0.001)],
-]
+__all__ = ["CELLS", "EXPERIMENTS", "PUBLISHED", "published", "table1_models"]
+
 FEWEST_LABELS = CELLS[::3]
-
-# Table 1 as Ogawa et al. print it, in percent.
-PUBLISHED = {
-    "GCN": (44.5, 68.7, 77.0, 43.6, 61.7, 68.6, 45.6, 55.0, 64.9),
-    "M3S": (59.9, 75.8, 79.2, 54.2, 66.2, 70.4, 57.0, 62.9, 68.4),
-    "ALaGCN": (57.9, 73.7, 78.5, 41.0, 59.3, 67.2, 57.1, 63.0, 71.4),
-    "ANEPN": (66.1, 77.6, 79.9, 60.5, 68.8, 71.0, 60.8, 69.5, 71.4),
-}
-
-# The paper gives no settings for its baselines. The chapter says where these are from.
-M3S_LAYERS = (4, 3, 2, 3, 3, 2, 4, 4, 4)
-M3S_STAGES = (5, 4, 2, 3, 3, 3, 4, 4, 4)
-ALAGCN_LAYERS = (9, 7, 5, 7, 5, 4, 9, 9, 9)
-
 FIRST_FIT = {"checkpoint": "first_fit"}
 ABLATIONS: dict[str, Row] = {
     "ANEPN": {},
@@ -46,28 +30,6 @@ ABLATIONS: dict[str, Row] = {
     "margin 2": {"margin": 2.0},
     "stop at first fall": {"patience": 1},
 }
-
-
-def published() -> pd.Series:
-    """The paper's Table 1, indexed as ``summarize`` indexes ours."""
-    figures = {
-        (*cell, method): row[column]
-        for column, cell in enumerate(CELLS)
-        for method, row in PUBLISHED.items()
-    }
-    return pd.Series(figures, name="paper").rename_axis(["dataset", "rate", "method"])
-
-
-def table1_models(dataset: str, rate: float) -> dict[str, Classifier]:
-    """The four methods, as configured for one cell."""
-    column = CELLS.index((dataset, rate))
-    epochs = 500 if dataset == "PubMed" else 200
-    return {
-        "GCN": GCN(),
-        "M3S": M3S(layers=M3S_LAYERS[column], stages=M3S_STAGES[column]),
-        "ALaGCN": ALaGCN(layers=ALAGCN_LAYERS[column], epochs=epochs),
-        "ANEPN": ANEPN(),
-    }
 
 
 def measure_curves(case: Case, splits: list[int], device: str) -> list[Row]:
@@ -102,7 +64,7 @@ def _variants(
 
 
 _experiment = partial(
-    Experiment, measure=measure_accuracy, splits=30, batch=5, gpu=True
+    Experiment, measure=measure_accuracy, splits=30, batch=CPU_BATCH, gpu=True
 )
 
 EXPERIMENTS = [

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from support import theory
-from support.experiments.records import Row
-from support.experiments.runner import Case, Experiment
+from support.runner.experiment import Case, Experiment
+from support.runner.records import Row
 from support.theory import CircleGraphon, Sample, estimated_risk, ridge_response
 from support.theory.checks import Array
 

@@ -7,11 +7,12 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 
 from support import datasets
-from support.experiments.accuracy import case, measure_accuracy
-from support.experiments.records import Row
-from support.experiments.runner import Case, Experiment
+from support.comparing.methods import case
+from support.comparing.scoring import measure_accuracy
 from support.graph import Graph, normalized, with_loops
 from support.models import GCNII
+from support.runner.experiment import Case, Experiment
+from support.runner.records import Row
 from support.theory import SAWTOOTH, Sample, block_model
 from support.theory.checks import Array, Matrix
 
@@ -58,12 +59,6 @@ def measure_pair(case: Case, splits: list[int], device: str) -> list[Row]:
             row["averages"].append([noise_ratio(z, s) for z in averages])
         rows.append(row)
     return rows
-
-
-def measure_depth(case: Case, splits: list[int], device: str) -> list[Row]:
-    """Accuracy, in a cell that also names the number of layers."""
-    cell = {key: value for key, value in case.cell.items() if key != "layers"}
-    return measure_accuracy(replace(case, cell=cell), splits, device)
 
 
 def convolved(sample: Sample) -> tuple[Array, Array]:
@@ -113,6 +108,6 @@ _sizes = [
 ]
 EXPERIMENTS = [
     Experiment("class_pairs", _pairs, measure_pair, splits=1),
-    Experiment("gcnii_depth", _depths, measure_depth, splits=10, gpu=True),
+    Experiment("gcnii_depth", _depths, measure_accuracy, splits=10, gpu=True),
     Experiment("transfer", _sizes, measure_transfer, splits=3),
 ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from support.graph import PYG_WEIGHTS, pyg_edges
+from support.graph import PYG_WEIGHTS, is_pyg, pyg_edges
 from support.own_graph.ids import as_ids, first_few, is_blank, refuse
 
 ENDS = (("source", "target"), ("from", "to"), ("src", "dst"))
@@ -28,7 +28,7 @@ def read_graph(graph: Any) -> tuple[str, pd.Index, np.ndarray, pd.DataFrame]:
             raise ValueError(f"the adjacency matrix must be square, got {graph.shape}")
         entries, n = graph.tocsr().tocoo(), graph.shape[0]
         ends, columns = np.array(entries.coords), {"weight": entries.data}
-    elif getattr(graph, "edge_index", None) is not None:
+    elif is_pyg(graph):
         (ends, columns), n = pyg_edges(graph), graph.num_nodes
     else:
         raise TypeError(

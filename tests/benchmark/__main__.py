@@ -14,7 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-from support.experiments import Case, Experiment, records
+from support.experiments import Case, Experiment
+from support.runner import records
 from tests.benchmark.harness import remake
 
 MODULES = ("models", "batches", "classify", "denoise", "theory")

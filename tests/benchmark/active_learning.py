@@ -10,9 +10,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from support import datasets
-from support.experiments import Case, Experiment, records, run
+from support.experiments import Case, Experiment, run
 from support.experiments.beyond import BUDGETS, SEEN, UNSEEN, spend
 from support.graph import Graph
+from support.runner import records
 
 CRITERIA = {"V-optimal": "var_opt", "Σ-optimal": "sigma_opt"}
 

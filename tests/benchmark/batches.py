@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from support.comparing.scoring import measure_accuracy
 from support.experiments import find
-from support.experiments.accuracy import measure_accuracy
 from tests.benchmark.harness import Race
 
 
@@ -11,7 +11,7 @@ def anepn_cells(device):
     """The nine cases, with their graphs loaded and the device warmed up."""
     cases = find("table1").only(method="ANEPN").cases
     for case in cases[::3]:
-        measure_accuracy(case, [0], device)
+        list(measure_accuracy(case, [0], device))
     return cases
 
 

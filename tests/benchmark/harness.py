@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from support.experiments import Experiment, records, run
+from support.experiments import Experiment, run
+from support.runner import records
 
 
 @dataclass(frozen=True)

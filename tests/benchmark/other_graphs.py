@@ -12,10 +12,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from support.experiments import Case, Experiment, records, run
+from support.experiments import Case, Experiment, run
 from support.experiments.beyond import TRAVELLERS
 from support.graph import Graph
 from support.own_graph.inputs import Inputs
+from support.runner import records
 from support.splits import accuracy, sample_labels
 
 
@@ -59,7 +60,7 @@ def measure(case, splits, device):
     given = [sample_labels(truth, s, per_class=case.cell["per_class"]) for s in splits]
     fits = TRAVELLERS[case.method].fit_many(graph, given, splits)
     pairs = zip(fits, given, strict=True)
-    return [{"score": accuracy(fit.predict(), truth, y)} for fit, y in pairs]
+    return [{"accuracy": accuracy(fit.predict(), truth, y)} for fit, y in pairs]
 
 
 if __name__ == "__main__":

@@ -25,7 +25,10 @@ def test_sgc_is_logistic_regression_on_smoothed_features(
 ):
     labels = np.where(toy_labels < n_classes, toy_labels, -1)
     x = np.linalg.matrix_power(a_hat, hops) @ normalize(toy.x.numpy())
-    reference = LogisticRegression(C=10).fit(x[labels >= 0], labels[labels >= 0])
+    known = np.flatnonzero(labels >= 0).repeat(
+        10
+    )  # Ten copies divide the penalty by 10.
+    reference = LogisticRegression().fit(x[known], labels[known])
     ours = SGC(hops=hops).fit(toy, labels).predict_proba()
     np.testing.assert_allclose(ours, reference.predict_proba(x), atol=2e-3)
 
