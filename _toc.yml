@@ -51,6 +51,8 @@ parts:
         title: The papers' claims
       - file: book/running
         title: Running the book
+      - file: book/comparing
+        title: Comparing methods
       - file: notebooks/performance
         title: Performance
       - file: book/notation

@@ -229,6 +229,14 @@ table(classes[["seconds"]].assign(GB=classes["peak_mb"] / 1000))
 # %% tags=["hide-input"]
 show(versus("ANEPN, splits together"), "accuracy")
 
+# %% tags=["remove-cell"]
+host = timings.query("work == 'Table 1, on the host'").iloc[0]
+host = 100 * host[["GCN", "M3S", "ALaGCN", "ANEPN"]]
+quote(speed_host=host.sum(), speed_host_m3s=host["M3S"])
+
+# %% [markdown]
+# A GPU cannot take the work that is done outside PyTorch: drawing random numbers, cutting out each split's part of the graph, and choosing M3S's guesses. That needs no GPU to measure. For all of Table 1 it comes to {glue:text}`speed_host:.0f` seconds on one thread, {glue:text}`speed_host_m3s:.0f` of them for M3S, whose $k$-means runs on the device. This is scaled up from batches of ten splits and 16 epochs, so it leaves out most of the cost of launching each epoch's operations.
+
 # %% tags=["hide-input"]
 gpu_rows = recorded("table1", "cuda")
 if gpu_rows.empty:

@@ -172,5 +172,7 @@ def diffusion(adjacency: sparse.csr_array, labelled: Labelled) -> Opinion:
         inward = adjacency[far].tocoo()
         inward.data *= hops[inward.col] < hops[far[inward.row]]
         step = random_walk(inward.tocsr())
-        mass[far] = spsolve_triangular(-step[:, far], step @ mass, unit_diagonal=True)
+        system = -step[:, far]
+        system.indices, system.indptr = sparse.safely_cast_index_arrays(system)
+        mass[far] = spsolve_triangular(system, step @ mass, unit_diagonal=True)
     return Opinion(mass, held_out[:MAX_LABELS], len(mass.T))

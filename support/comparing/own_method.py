@@ -65,7 +65,7 @@ class OwnMethod:
         return predicted, seconds
 
     def require_no_memory(self) -> None:
-        """After all splits, a method that has changed must do no better on its first."""
+        """A method that its fits have changed must do no better on its first again."""
         if self._first is None or self._fits == 1:
             return
         if fingerprint(self.method, ignoring=GENERATORS) == self._state:

@@ -18,7 +18,7 @@ from support.experiments import Case, Experiment
 from support.runner import records
 from tests.benchmark.harness import remake
 
-MODULES = ("models", "batches", "classify", "denoise", "theory")
+MODULES = ("models", "batches", "host", "classify", "denoise", "theory")
 MIN_SECONDS = 3
 
 

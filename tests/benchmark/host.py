@@ -1,4 +1,4 @@
-"""The work of Table 1 that a GPU cannot take: ``python -m tests.benchmark.host``.
+"""The work of Table 1 that a GPU cannot take.
 
 That is all the time outside PyTorch's operators, so measuring it needs no GPU. Little
 of it is inside the loops over epochs, which are cut short here.
@@ -13,6 +13,7 @@ from support import datasets
 from support.experiments.few_labels import CELLS, table1_models
 from support.graph import Graph
 from support.splits import sample_labels
+from tests.benchmark.harness import Race
 
 SPLITS, EPOCHS = 10, 16
 
@@ -50,5 +51,14 @@ def host_seconds():
     return total
 
 
-if __name__ == "__main__":
-    print(host_seconds())
+def race_of_host():
+    def load():
+        return [datasets.load(dataset) for dataset, _ in CELLS[::3]]
+
+    contenders = {"ours": lambda _: host_seconds()}
+    return Race(
+        "Table 1, on the host", "a split", load, contenders, lambda _, s: s, repeats=1
+    )
+
+
+RACES = [race_of_host()]

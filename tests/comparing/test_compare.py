@@ -1,6 +1,8 @@
 """``compare``: its methods, graphs, splits and scores."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -266,3 +268,11 @@ def test_a_bad_call_fails_before_any_work(changes, cause):
     call = {"methods": lambda *_: 1 / 0, "data": "toy", "rate": 0.1}
     with pytest.raises(ValueError, match=cause):
         compare(**call | changes)
+
+
+def test_the_manuals_example(real, tmp_path, monkeypatch, capsys):
+    real("CiteSeer")
+    manual = (Path(__file__).parents[2] / "book/comparing.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], names := {})
+    assert len(names["rows"]) == 60 and r"\textbf" in capsys.readouterr().out
