@@ -205,7 +205,7 @@ except DatasetUnavailable as reason:
     yours = record.iloc[:0]
 
 # %% [markdown]
-# Split 0 has the same labels for you as for us, and so on. So the record's mean on *the same splits* is the one to compare with. Rounding differs between machines, and training can amplify it to a point or more on one split.
+# Split 0 has the same labels for you as for us, and so on. So the record's mean on *the same splits* is the one to compare with. Rounding differs between machines, and training can amplify it on a single split. M3S does so most, since one changed guess changes every later stage.
 
 
 # %% tags=["hide-input"]
@@ -225,7 +225,7 @@ def named(rows):
 
 mine, theirs = named(yours), named(record)
 cells = mine["cell"].unique().tolist() or [theirs["cell"].iloc[0]]
-methods = list(dict.fromkeys([*PUBLISHED, *mine["method"]]))
+methods = [*(m for m in mine["method"].unique() if m not in PUBLISHED), *PUBLISHED]
 same_splits = theirs.merge(mine[["cell", "split"]].drop_duplicates())
 runs = {
     "your run": mine,

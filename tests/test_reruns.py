@@ -53,7 +53,7 @@ def test_a_readers_methods_stand_beside_the_record_and_the_paper(run_chapter, re
     names, (table, leads) = run_chapter(
         "10_table_1", METHODS=methods, GRAPHS=["Citeseer", "Pubmed"], SPLITS=2
     )
-    assert list(table)[3:] == ["ANEPN", "SGC(hops=1)", "LabelPropagation", "zeros"]
+    assert list(table)[:4] == ["SGC(hops=1)", "LabelPropagation", "zeros", "GCN"]
     assert table.index.unique(0).tolist() == ["Citeseer 0.5%", "Pubmed 0.03%"]
     pubmed = table.loc["Pubmed 0.03%"]
     assert pubmed["zeros"].tolist() == ["20.8 ± 0.0", "–", "–", "–"]

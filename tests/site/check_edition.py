@@ -113,12 +113,22 @@ def test_solutions_alone_are_folded(name):
 def test_the_code_is_the_chapters_in_order(name):
     source = nbformat.read(ROOT / f"{name}.ipynb", as_version=4)
     written, kept = (
-        [cell.source for cell in of_type(notebook, "code")[1:]]
+        [
+            re.sub("^# @title .*\n", "", cell.source)
+            for cell in of_type(notebook, "code")[1:]
+        ]
         for notebook in (source, edition(name))
     )
     remaining = iter(written)
     assert all(code in remaining for code in kept)
     assert all(code.startswith(("quote(", "#")) for code in set(written) - set(kept))
+
+
+def test_colab_gets_a_gpu_for_part_two_and_a_title_for_each_folded_cell():
+    notebook = edition("notebooks/10_table_1")
+    assert notebook.metadata.accelerator == "GPU" and notebook.metadata.colab.gpuType
+    folded = [cell for cell in notebook.cells if "cellView" in cell.metadata]
+    assert folded and all(cell.source.startswith("# @title ") for cell in folded)
 
 
 def test_the_download_menu_saves_each_file(page, serve):
