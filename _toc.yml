@@ -33,6 +33,8 @@ parts:
     chapters:
       - file: notebooks/12_classify
         title: 12. A better classifier
+      - file: notebooks/12b_suggest
+        title: Which nodes to label
       - file: notebooks/13_denoise
         title: 13. A better denoiser
       - file: notebooks/14_your_own_graph
@@ -53,6 +55,8 @@ parts:
         title: Running the book
       - file: book/comparing
         title: Comparing methods
+      - file: notebooks/classify_evidence
+        title: Evidence for classify
       - file: notebooks/performance
         title: Performance
       - file: book/notation

@@ -152,7 +152,7 @@ print("labels so far:", labels.value_counts().to_dict())
 # %% [markdown]
 # ### Ask which nodes to label
 #
-# Labels cost time, so spend it where it helps most. `suggest` lists the most useful nodes first, and works with no labels at all. [Chapter 12](12_classify.ipynb) shows how it chooses, and what that gains over a random choice.
+# Labels cost time, so spend it where it helps most. `suggest` lists the most useful nodes first, and works with no labels at all. Give it `skip=` for nodes that nobody could label. [Which nodes to label](12b_suggest.ipynb) shows how it chooses, and what that gains over a random choice.
 
 # %%
 unlabelled = linked.union(nodes.index).difference(labels.index)
@@ -259,7 +259,7 @@ if example == FOLDER:
 #
 # ### See why
 #
-# With `explain=True`, the result says how much each [view of the graph](12_classify.ipynb#classify-views) speaks for a node's label against the runner-up. The entries that start with `from` add up to the log odds between the two. `nearest` is the labelled node that is most like it, in the view that gave most. Here are the surest prediction and the least sure.
+# With `explain=True`, the result says how much each [view of the graph](12_classify.ipynb#classify-views) speaks for a node's label against the runner-up. The entries that start with `from` add up to the log odds between the two. `nearest` is the labelled node of that class that is most like it. Here are the surest prediction and the least sure.
 
 # %%
 reasons = pd.DataFrame()
@@ -269,7 +269,7 @@ if ready:
 table(reasons, ".2f")
 
 # %% [markdown]
-# `own` is the node's own features, `neighbours`, `near` and `far` are the features of the nodes around it, and `links`, `degree` and `diffusion` use the edges alone. `shares` is the same for all nodes with these two classes: it makes each class as common as it is thought to be. A negative entry is a view that prefers the runner-up. If a label surprises you, look at its `nearest` node first: that one may be mislabelled.
+# `own`, `words` and `forest` read the node's own features. `neighbours`, `near`, `far` and `opposed` read those of the nodes around it. `links`, `degree`, `adjacency`, `diffusion` and `repulsion` use the edges alone. `shares` is the same for all nodes with these two classes: it makes each class as common as it is thought to be. A negative entry is a view that prefers the runner-up. If a label surprises you, look at its `nearest` node first: that one may be mislabelled.
 #
 # ### Denoise
 #
@@ -416,6 +416,8 @@ print(f"positive: {np.mean(others.index < 40):.0%} of all unlabelled nodes")
 #
 # Direction and self-loops are dropped. An edge listed more than once counts once, at its largest weight. To make repeats count, pass `edges.value_counts().reset_index()`.
 #
+# If you have a table and no graph, pass `None` for the graph.
+#
 # With a DataFrame or NetworkX, an id that has a label or features but no edge joins the graph as an isolated node. Answers follow the graph's own order of nodes, or sorted ids for a DataFrame.
 #
 # ### Labels and values
@@ -485,7 +487,7 @@ except ValueError as refusal:
 # | Infinite values or features; a code such as −9999 far below the other values | replace them by NaN |
 # | Text among numbers, such as `1,200` | `thousands`, `decimal` or `na_values` in `FORMAT` |
 # | Dates like `01/02/2024`, where the day or the month could be first | `pd.to_datetime` with a `format` |
-# | The column to predict among the features | leave it out |
+# | The column to predict among the features, or one that is filled in only where the labels are | leave it out |
 # | Every node labelled, or most of them `?`, `NA`, −1 or the like | `UNKNOWN`, or replace those by `None` |
 # | A list as a label | one call for each tag, with yes and no as classes |
 # | Fewer than two classes, or two values | label more nodes |

@@ -31,6 +31,12 @@ DATASETS = {
     "Actor": (lambda root, name: datasets.Actor(f"{root}/{name}"), "Actor"),
     "Wisconsin": (datasets.WebKB, "wisconsin"),
     "Minesweeper": (datasets.HeterophilousGraphDataset, "minesweeper"),
+    "Amherst": (lambda root, _: datasets.LINKXDataset(root, "amherst41"), "amherst41"),
+    "Airports": (lambda root, _: datasets.Airports(root, "USA"), "usa"),
+    "Email": (
+        lambda root, _: datasets.EmailEUCore(f"{root}/EmailEUCore"),
+        "EmailEUCore",
+    ),
 }
 MASKS = ("train_mask", "val_mask", "test_mask")
 DOWNLOADS = Path.home() / ".cache" / "graph-convolution-book"
@@ -91,6 +97,11 @@ def _load(name: str, given_root: str) -> Data:
                 os.rename(staged, raw)
     if name == "CiteSeer":
         loaded.y[loaded.x.sum(dim=1) == 0] = -1
+    if name in (
+        "Airports",
+        "Email",
+    ):  # They have no features, so each node gets its own.
+        loaded.x = torch.eye(len(loaded.y))
     masks = {name: loaded[name] for name in MASKS if name in loaded}
     return Data(x=loaded.x, edge_index=loaded.edge_index, y=loaded.y.long(), **masks)
 

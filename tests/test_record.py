@@ -1,6 +1,5 @@
 """The shipped record is whole, and is what the code makes today."""
 
-import os
 from importlib import import_module
 
 import numpy as np
@@ -10,7 +9,6 @@ from support import experiments
 from support.datasets import DatasetUnavailable
 from support.experiments import catalogue
 from support.runner import records
-from tests.benchmark import other_graphs
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -35,7 +33,7 @@ def test_the_record_has_every_case_and_split_and_nothing_else(name):
 
 def test_no_record_outlives_its_experiment():
     saved = {path.stem for path in records.SHIPPED.glob("*.jsonl")}
-    assert saved == {*EXPERIMENTS, "benchmark", "active_peers", "classify_files"}
+    assert saved == {*EXPERIMENTS, "benchmark", "active_peers"}
 
 
 def agree(method, value, now, then):
@@ -43,7 +41,12 @@ def agree(method, value, now, then):
     now, then = np.array(now, dtype=float), np.array(then, dtype=float)
     if value in ("accuracies", "variance_ratios"):  # Late epochs amplify rounding.
         now, then = now[:100], then[:100]
-    if value in ("accuracy", "accuracies", "roc_auc"):  # Percent of the nodes.
+    if value in (
+        "accuracy",
+        "accuracies",
+        "balanced_accuracy",
+        "macro_f1",
+    ):  # Percent of the nodes.
         # Deep networks on a dozen labels, and k-means, amplify rounding.
         chaotic = method.startswith(("ALaGCN", "M3S"))
         return np.abs(now - then).mean() < (3 if chaotic else 1)
@@ -68,13 +71,3 @@ def test_the_code_still_makes_its_record(name):
         f"run: python -m support reproduce {experiment.name} --remake "
         "--device cpu --out support/results"
     )
-
-
-@pytest.mark.skipif("GRAPH_FILES" not in os.environ, reason="needs GRAPH_FILES")
-@pytest.mark.parametrize("method", ["GraphGP", "GCN", "features only"])
-def test_the_code_still_makes_the_record_of_graphs_from_tables(method):
-    cell = {"dataset": "Cornell", "per_class": 5}
-    (now,) = other_graphs.measure(experiments.Case(method, cell), [0], "cpu")
-    rows = experiments.read_results(records.SHIPPED / "classify_files.jsonl")
-    then = rows.set_index(["method", *cell, "split"]).loc[method, "Cornell", 5, 0]
-    assert agree(method, "accuracy", now["accuracy"], then["accuracy"])

@@ -1,5 +1,4 @@
-"""The method behind ``classify`` and ``suggest``, in NumPy and SciPy.
+"""The method behind ``classify`` and ``suggest``: one Gaussian process.
 
-``views`` describes the nodes, ``experts`` scores them, ``blend`` weighs the scores,
-and ``method`` runs the three.
+``model`` lists its kernels and trends, and ``method`` runs its steps in order.
 """

@@ -1,68 +1,133 @@
-"""Six descriptions of every node, none of which uses a label or a node's number."""
+"""Descriptions of every node, none of which uses a label or a node's number."""
 
-from collections.abc import Collection, Iterator
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from support.classifying.naming import canonical_order
+from support.classifying.points import (
+    FEW_COLUMNS,
+    directions,
+    principal_axes,
+    standard,
+    stretched,
+)
+from support.classifying.settings import Settings
 from support.graph import (
     Graph,
     Matrix,
-    inverse_power,
     multiplier,
     random_walk,
+    relative_weights,
     with_loops,
 )
 from support.spectral import leading_eigenpairs, reduced
 
-VIEWS = ("own", "neighbours", "near", "far", "links", "degree", "diffusion")
-RANKS = LINK_RANK, FEATURE_RANK = 64, 192
-RESTART = 0.1
+# Limits on the work.
+LINK_RANK, FEATURE_RANK = 64, 192
+FAR_STEPS = 10
+LARGE = 2**23  # Stored edges from which the eigenvectors get fewer steps.
+POOL = 2048  # On a larger graph, this many nodes stand for all.
 
 
-def describe(
-    graph: Graph, order: np.ndarray, wanted: Collection[str] = VIEWS
-) -> Iterator[tuple[str, np.ndarray]]:
-    """The wanted views that this graph can supply, one at a time to save memory.
+class Views:
+    """A graph, and a matrix with a row a node for each way of looking at it.
 
-    A view has a point of about unit length for each node, on centred principal axes.
-    A node that it knows nothing about, such as an isolated one, is the zero vector.
+    A view is made when first asked for. It has no columns if the graph lacks what it
+    needs, and a row of zeros for a node that it knows nothing about.
     """
-    adjacency, x = graph.adjacency, feature_axes(graph.features)
-    degrees = adjacency.sum(axis=1)[:, None]
-    walk = random_walk(with_loops(adjacency))
-    step, across = multiplier(walk), multiplier(random_walk(adjacency))
-    linked, size = adjacency.nnz > 0, np.log1p(degrees)
-    both = linked and x.size > 0
-    recipes = {
-        "near": (both, lambda: step(step(directions(x)))),
-        "far": (both, lambda: far(walk, degrees, x)),
-        "own": (x.size > 0, lambda: x),
-        "neighbours": (both, lambda: across(directions(x))),
-        "links": (linked, lambda: eigenvectors(adjacency, order, not both)),
-        "degree": (linked, lambda: np.hstack([size, across(size)])),
-    }
-    for name, (possible, recipe) in recipes.items():
-        if possible and name in wanted:
-            points = directions(principal_axes(directions(recipe())))
-            if points.size:
-                yield name, points
 
+    def __init__(self, graph: Graph, settings: Settings) -> None:
+        self.settings, self.features = settings, graph.features
+        self.adjacency = relative_weights(graph.adjacency)
+        self.order = canonical_order(Graph(self.adjacency, self.features))
+        self.degrees = self.adjacency.sum(axis=1)[:, None]
+        self.walk = random_walk(with_loops(self.adjacency))  # It may stay put.
+        self.across = random_walk(self.adjacency)  # It may not.
+        self.x = feature_axes(self.features)
+        self.nothing = np.zeros((len(self.order), 0), dtype=np.float32)
+        self.linked = self.adjacency.nnz > 0
+        self.both = self.linked and self.x.size > 0
 
-def canonical_order(graph: Graph) -> np.ndarray:
-    """The nodes sorted by a mark of their surroundings, whatever their names."""
-    mark = np.sqrt(graph.adjacency.sum(axis=1, dtype=float))
-    probe = np.sin(np.arange(1, graph.features.shape[1] + 1, dtype=np.float32))
-    mark += np.tanh(graph.features @ probe)
-    walk = random_walk(graph.adjacency.astype(float))
-    for _ in range(8):
-        mark += walk @ np.hypot(1, mark)
-    return np.argsort(mark, kind="stable")
+    @cached_property
+    def own(self) -> np.ndarray:
+        """The node's features."""
+        return standard(self.x) if self.x.size else self.nothing
 
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """The mean of its neighbours' features."""
+        if not self.both:
+            return self.nothing
+        return standard(multiplier(self.across)(directions(self.x)))
 
-def shuffled(nodes: np.ndarray, seed: int = 0) -> np.ndarray:
-    """From nodes in canonical order, a draw that renaming does not change."""
-    return np.random.default_rng(seed).permutation(nodes)
+    @cached_property
+    def near(self) -> np.ndarray:
+        """The features after two steps of averaging, as in a GCN."""
+        if not self.both:
+            return self.nothing
+        step = multiplier(self.walk)
+        return standard(step(step(directions(self.x))))
+
+    @cached_property
+    def far(self) -> np.ndarray:
+        """A mean over many hops, partly whitened so that the smooth axes lead."""
+        if not self.both:
+            return self.nothing
+        voice = (self.degrees + 1) ** -self.settings.hub_damping
+        said = voice * stretched(self.x, -self.settings.whitening)
+        travel = self.settings.onward, FAR_STEPS
+        heard = page_rank(self.walk, said, *travel)
+        return standard(heard / page_rank(self.walk, voice, *travel))
+
+    @property
+    def opposed(self) -> np.ndarray:
+        """The far view of a graph whose neighbours differ: each hop flips the sign."""
+        if not self.both:
+            return self.nothing
+        said = stretched(self.x, -self.settings.whitening)
+        return standard(
+            page_rank(-self.across, said, self.settings.onward, FAR_STEPS // 2)
+        )
+
+    @cached_property
+    def links(self) -> np.ndarray:
+        """The leading eigenvectors, weighted as by the inverse Laplacian."""
+        if not self.linked:
+            return self.nothing
+        # Without features many nodes tie in the order, so the start must be forgotten.
+        steps = 160
+        if self.both:
+            steps = 24 if self.adjacency.nnz < LARGE else 8
+        values, vectors = eigenpairs(self.adjacency, self.order, steps)
+        ceiling = 1 + self.settings.spectral_gap
+        variances = 1 / (ceiling - values)
+        # The weights fall to zero before the last eigenvalues, so the cut is not felt.
+        last = 1 / (ceiling - np.quantile(np.abs(values), 0.125))
+        kept = variances > 1.001 * last
+        return standard(vectors[:, kept] * np.sqrt(variances[kept] - last))
+
+    @cached_property
+    def degree(self) -> np.ndarray:
+        """The logarithm of its degree, and the mean of its neighbours'."""
+        size = np.log1p(self.degrees)
+        return standard(np.hstack([size, self.across @ size]))
+
+    @property
+    def table(self) -> Matrix:
+        """The features as they came and, if they are few, their neighbours' means."""
+        x = self.features
+        if not self.x.size:
+            return self.nothing
+        if not isinstance(x, np.ndarray):
+            x = x[:, np.flatnonzero(np.bincount(x.indices))]
+        if x.shape[1] > FEATURE_RANK:
+            return x
+        x = x if isinstance(x, np.ndarray) else x.toarray()
+        if not self.linked:
+            return x
+        return np.hstack([x, multiplier(self.across)(x), self.degrees])
 
 
 def feature_axes(features: Matrix) -> np.ndarray:
@@ -76,72 +141,30 @@ def feature_axes(features: Matrix) -> np.ndarray:
         x = directions(x)  # Counts: the mix of words matters, not their number.
     x = reduced(x, FEATURE_RANK)
     # Among a few columns a row of zeros is a value like any other, not a blank.
-    return principal_axes(x - x.mean(axis=0) if width <= 16 else x)
+    return principal_axes(x - x.mean(axis=0) if width <= FEW_COLUMNS else x)
 
 
-def far(walk: sparse.csr_array, degrees: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """A mean of ``x`` over many hops, whitened half-way so that smooth axes lead."""
-    voice = (degrees + 1) ** -1.5  # A hub is heard by many, so it speaks quietly.
-    heard = page_rank(walk, voice * stretched(x, -0.25), steps=10)
-    return heard / page_rank(walk, voice, steps=10)
-
-
-def page_rank(walk: sparse.csr_array, start: np.ndarray, steps: int) -> np.ndarray:
-    """Average over neighbours again and again, each time mixing ``start`` back in."""
-    h, step, kept = start, multiplier((1 - RESTART) * walk), RESTART * start
+def page_rank(
+    step: sparse.csr_array, start: np.ndarray, onward: float, steps: int
+) -> np.ndarray:
+    """Repeat h ← onward × step h + (1 − onward) × start."""
+    h, multiply, kept = start, multiplier(onward * step), (1 - onward) * start
     for _ in range(steps):
-        h = step(h)
+        h = multiply(h)
         h += kept
     return h
 
 
-def eigenvectors(
-    adjacency: sparse.csr_array, order: np.ndarray, alone: bool
-) -> np.ndarray:
-    """Leading eigenvectors of the adjacency, weighted as by the inverse Laplacian."""
+def eigenpairs(
+    adjacency: sparse.csr_array, order: np.ndarray, steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of the normalised adjacency, with the eigenvalues as shares of the largest."""
     degrees = adjacency.sum(axis=1)
     # Padded degrees keep small components from taking every eigenvector.
     scale = sparse.diags_array((degrees + 1 + 0.03 * degrees.mean()) ** -0.5)
     start = np.empty((len(order), min(LINK_RANK, len(order))), dtype=np.float32)
     start[order] = np.random.default_rng(0).standard_normal(start.shape, np.float32)
     matrix = (scale @ with_loops(adjacency) @ scale).tocsr()
-    # Without features many nodes tie in the order, so the start must be forgotten.
-    values, vectors = leading_eigenpairs(matrix, start, steps=160 if alone else 24)
+    values, vectors = leading_eigenpairs(matrix, start, steps)
     vectors[degrees == 0] = 0
-    # The weights fall to zero before the last eigenvalues, so the cut is not felt.
-    variances = 1 / (1.02 - values / values[-1])
-    last = 1 / (1.02 - np.quantile(np.abs(values), 0.125) / values[-1])
-    return (vectors * np.sqrt(np.abs(variances - last)))[:, variances > 1.001 * last]
-
-
-def leading(points: np.ndarray, n_classes: int) -> np.ndarray:
-    """A view on its first axes alone, with the strongest stretched further."""
-    return directions(stretched(points[:, : max(48, 2 * n_classes)], 0.4))
-
-
-def stretched(points: np.ndarray, power: float) -> np.ndarray:
-    """Each axis times a power of its mean square."""
-    return points * np.einsum("ij,ij->j", points, points) ** power
-
-
-def directions(rows: Matrix) -> Matrix:
-    """Rows scaled to unit length, or to unit mean square if there are few columns.
-
-    Among many columns a row's length is mostly a nuisance; among a few it is a good
-    part of what the row says.
-    """
-    squares = (rows * rows).sum(axis=1)
-    shared = 16 / max(rows.shape[1] ** 2, 16)
-    scale = inverse_power((1 - shared) * squares + shared * squares.mean(), 0.5)
-    return sparse.diags_array(scale) @ rows
-
-
-def principal_axes(rows: np.ndarray) -> np.ndarray:
-    """Centred coordinates, the axis of most variance first. Zero rows stay zero."""
-    known = rows.any(axis=1)
-    mean = rows.sum(axis=0, dtype=float) / max(known.sum(), 1)
-    centred = rows - mean.astype(rows.dtype)
-    centred[~known] = 0
-    variances, axes = np.linalg.eigh(centred.T @ centred)
-    rounding = max(1e-6 * variances.max(initial=0), 1e-11 * np.vdot(rows, rows))
-    return centred @ axes[:, np.flatnonzero(variances > rounding)[::-1]]
+    return values / values[-1], vectors

@@ -27,12 +27,16 @@ GEORGIA_COLUMNS = {
 }
 
 
-def _read(name: str, **options: object) -> pd.DataFrame:
+def graph_files(name: str) -> Path:
     if "GRAPH_FILES" not in os.environ:
         from support.datasets import DatasetUnavailable
 
         raise DatasetUnavailable(f"set GRAPH_FILES to the folder that holds {name}")
-    path = Path(os.environ["GRAPH_FILES"], name)
+    return Path(os.environ["GRAPH_FILES"], name)
+
+
+def _read(name: str, **options: object) -> pd.DataFrame:
+    path = graph_files(name)
     return pd.read_csv(path, encoding="latin-1", thousands=",", **options)
 
 

@@ -1,5 +1,8 @@
 """Turn a table of features into numbers that have no unit, and say how."""
 
+import re
+import unicodedata
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +15,8 @@ from support.own_graph.ids import refuse
 # Fewer mostly-zero columns than this are separate measurements, not words.
 VOCABULARY = 20
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-WORD = "[\u3040-\u9fff]|[^\\W\u3040-\u9fff]+"
+# Nor have Thai, Lao, Burmese and Khmer, which are cut after each vowel sign.
+CHARACTERS, UNSPACED = "\u3040-\u9fff", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 # Text such as "1,234", "5 %" or "$3.50", but not a code padded with zeros.
 NUMBER = r"[-+(]?[$€£]?\s*(?!0\d)\.?\d[\d.,'\s]*(?:e[-+]?\d+)?[%$€£)]?-?"
 MONTH = r"(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(\w*ry|\w*ber|ch|il|ust|\w)?"
@@ -107,7 +111,9 @@ def _split(frame: pd.DataFrame) -> tuple[Matrix, pd.Index, list[Any], dict[Any, 
                 column = _dates(text, what)
             elif coded or distinct.str.fullmatch(NUMBER).mean() <= 0.5:
                 varied = not coded and len(distinct) ** 2 > text.count()
-                free = varied and (distinct.str.count(WORD) > 1).any()
+                free = varied and any(
+                    len(_word().findall(entry)) > 1 for entry in distinct
+                )
                 block, fates[name] = _words(text) if free else _categories(text)
                 blocks.append(block)
                 continue
@@ -140,11 +146,21 @@ def _categories(text: pd.Series) -> tuple[sparse.csr_array, str]:
     return _shared(sparse.csr_array(entries, (len(text), len(values))), "categories")
 
 
+@cache
+def _word() -> re.Pattern[str]:
+    """Python's letters leave out the vowel signs and other marks of many scripts."""
+    every = map(chr, range(0x300, 0x1F000))
+    marks = "".join(sign for sign in every if unicodedata.category(sign)[0] == "M")
+    letter = f"[^\\W{CHARACTERS}{UNSPACED}]"
+    syllables = f"(?:(?=\\w)[{UNSPACED}])+[{marks}]*"
+    return re.compile(f"[{CHARACTERS}]|{syllables}|{letter}+(?:[{marks}]+{letter}*)*")
+
+
 def _words(text: pd.Series) -> tuple[sparse.csr_array, str]:
     """TF-IDF, in which a word that nearly every node uses weighs nearly nothing."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    reader = TfidfVectorizer(token_pattern=WORD, sublinear_tf=True)
+    reader = TfidfVectorizer(token_pattern=_word().pattern, sublinear_tf=True)
     words = sparse.csr_array(reader.fit_transform(text.fillna("")))
     # scikit-learn adds 1 to each inverse document frequency. Take it off again.
     return _shared(words @ sparse.diags_array(1 - 1 / reader.idf_), "words")

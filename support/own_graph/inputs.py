@@ -14,6 +14,7 @@ from support.own_graph import ids as spelling
 from support.own_graph.features import as_numbers, encode
 from support.own_graph.graphs import read_graph, read_weights
 from support.own_graph.ids import as_ids, check_match, is_blank, refuse, sort_order
+from support.own_graph.leaks import refuse_leaks
 
 # What people write for "no label". Each is a class, unless most of the nodes have it.
 PLACEHOLDER = re.compile(r"-1|\?+|-+|n/?a|nan|none|null|unknown|unlabell?ed")
@@ -27,6 +28,8 @@ class Inputs:
     """
 
     def __init__(self, graph: Any, column: Any, features: Any, name: str) -> None:
+        if graph is None and features is not None:
+            graph = pd.DataFrame({"source": [], "target": []}, dtype=int)
         self._kind, self._nodes, ends, data = read_graph(graph)
         weights, edge_fates = read_weights(self._nodes, ends, data)
         given = self._column(column, name)
@@ -36,6 +39,10 @@ class Inputs:
         if features is not None:
             features, tables["features"] = self._table(features, given)
         check_match(tables)
+        if name == "labels" and features is not None:
+            refuse_leaks(
+                features, tables["features"].isin(given.index[~is_blank(given)])
+            )
 
         shown = self._nodes
         for table, listed in tables.items():

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from support.classifying import method
+from support.classifying import choice, method, reasons
+from support.own_graph.ids import as_ids, refuse
 from support.own_graph.inputs import read_labels
 
 
@@ -22,10 +23,10 @@ def classify(
 
     Parameters
     ----------
-    graph : DataFrame, NetworkX graph, SciPy sparse matrix or PyG Data
+    graph : DataFrame, NetworkX graph, SciPy sparse matrix, PyG Data or None
         A DataFrame has two columns of ids, and ``weight`` if it has weights.
         Direction and self-loops are dropped. A repeated edge counts once, at its
-        largest weight.
+        largest weight. With ``None``, the rows of ``features`` are classified.
     labels : dict, Series or array
         By id, an unknown label is absent or NaN. By position it is NaN or -1.
     features : DataFrame, array or sparse matrix, optional
@@ -37,8 +38,8 @@ def classify(
         Add a column ``p(<class>)`` for each class.
     explain : bool
         Add the ``runner_up`` class; columns ``from <view>`` and ``from shares``, which
-        sum to the log odds of the label over it; and the ``nearest`` labelled node in
-        the view that gave most, the diffusion aside.
+        sum to the log odds of the label over it; and the ``nearest`` labelled node of
+        that class, by the fitted covariance, among at most 8,192.
 
     Returns
     -------
@@ -65,7 +66,8 @@ def classify(
                 f"shares must be positive, sum to 1 and name the classes "
                 f"{classes.tolist()}, got {given.to_dict()}"
             )
-    (fit,) = method.fit(inputs.graph, codes[None], shares)
+    model = method.prepare(inputs.graph, codes)
+    fit = method.fit(model, codes, shares)
     p, decided = fit.probabilities.astype(float), ~inputs.stranded()
     predicted = decided & (codes < 0)
     columns = {
@@ -75,30 +77,29 @@ def classify(
     for name, column in zip(classes, p.T, strict=True) if probabilities else ():
         columns[f"p({name})"] = _where(decided, column)
     if explain:
-        second, parts, nearest = method.explain(inputs.graph, codes, fit)
+        second, parts, nearest = reasons.explain(model, codes, fit)
         columns["runner_up"] = _where(predicted, classes[second])
         columns |= {f"from {k}": _where(predicted, part) for k, part in parts.items()}
         columns["nearest"] = _where(predicted, inputs.ids[nearest])
 
     answer, (mean, *interval) = inputs.answer(columns), fit.accuracy(predicted)
-    views = pd.Series(fit.weights).groupby(lambda expert: expert.rstrip("+")).sum()
     answer.attrs.update(
         expected_accuracy=mean,
         accuracy_interval=interval,
-        view_weights=views.to_dict(),
+        view_weights=fit.importance(),
         class_shares=pd.Series(p.mean(axis=0), classes.astype(str)).to_dict(),
     )
     return answer
 
 
 def suggest(
-    graph: Any, labels: Any = None, features: Any = None, *, n: int = 10
+    graph: Any, labels: Any = None, features: Any = None, *, n: int = 10, skip: Any = ()
 ) -> list[Any]:
     """The ids of the ``n`` unlabelled nodes that are most worth labelling, best first.
 
     The inputs are those of :func:`classify`, but no label is needed yet. The choice
-    avoids what up to 1,024 labelled nodes already tell, whatever their classes. ``n``
-    is at most 1,000.
+    avoids what up to 2,048 labelled nodes already tell. ``n`` is at most 1,000.
+    ``skip`` lists ids not to suggest, such as those that nobody could label.
 
     Examples
     --------
@@ -108,10 +109,14 @@ def suggest(
     [0, 1, 2]
     """
     inputs, codes, _ = read_labels(graph, labels, features, to_predict=False)
-    most = min(int((codes < 0).sum()), 1000)
+    skipped = as_ids(pd.unique(pd.Series(list(skip))), "skip")
+    refuse(skipped[~skipped.isin(inputs.ids)], "ids in skip match no node")
+    allowed = (codes < 0) & ~inputs.ids.isin(skipped)
+    most = min(int(allowed.sum()), 1000)
     if not isinstance(n, int | np.integer) or not 1 <= n <= most:
         raise ValueError(f"n must be a whole number from 1 to {most:,}, got {n!r}")
-    return inputs.ids[method.choose(inputs.graph, codes, n)].tolist()
+    model = method.prepare(inputs.graph, codes)
+    return inputs.ids[choice.choose(model, codes, n, allowed)].tolist()
 
 
 def _where(kept: np.ndarray, values: Any) -> pd.Series:

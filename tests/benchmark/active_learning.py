@@ -9,10 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from support import datasets
 from support.experiments import Case, Experiment, run
-from support.experiments.beyond import BUDGETS, SEEN, UNSEEN, spend
-from support.graph import Graph
+from support.experiments.beyond import BUDGETS, CHOSEN_ON, graph_and_truth, spend
 from support.runner import records
 
 CRITERIA = {"V-optimal": "var_opt", "Σ-optimal": "sigma_opt"}
@@ -23,15 +21,14 @@ def spectrum(dataset, rank):
     """On the largest component, or the small ones would take all the first labels."""
     import graphlearning
 
-    data = datasets.load(dataset)
-    graph = Graph.from_pyg(data)
+    graph, truth = graph_and_truth(dataset)
     _, part = connected_components(graph.adjacency)
     nodes = np.flatnonzero(part == np.bincount(part).argmax())
     weights = sparse.csr_matrix(graph.adjacency[nodes][:, nodes], dtype=float)
     pairs = graphlearning.graph(weights).eigen_decomp(
         normalization="normalized", k=rank
     )
-    return graph, data.y.numpy(), nodes, *pairs
+    return graph, truth, nodes, *pairs
 
 
 def measure(case, splits, device):
@@ -49,7 +46,7 @@ def measure(case, splits, device):
         chosen = [np.random.default_rng(split).integers(len(nodes))]
         while len(chosen) < BUDGETS[-1] * (truth.max() + 1):
             criterion.update(np.array(chosen[-1:]), truth[nodes[chosen[-1:]]])
-            free = np.setdiff1d(range(len(nodes)), chosen)
+            free = np.setdiff1d(np.flatnonzero(truth[nodes] >= 0), chosen)
             chosen.append(free[criterion.compute(None, free).argmax()])
         queues.append(nodes[chosen])
     return spend(graph, truth, queues)
@@ -57,7 +54,7 @@ def measure(case, splits, device):
 
 if __name__ == "__main__":
     config = {"budgets": BUDGETS, "rank": 50, "graphlearning": "1.7.5"}
-    cases = [Case(m, {"dataset": d}, config) for d in SEEN + UNSEEN for m in CRITERIA]
+    cases = [Case(m, {"dataset": d}, config) for d in CHOSEN_ON for m in CRITERIA]
     run(
         Experiment("active_peers", cases, measure, 5, batch=5),
         records.SHIPPED,

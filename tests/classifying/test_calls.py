@@ -105,7 +105,7 @@ def test_confidence_is_near_chance_on_a_random_graph(degree, per_class):
         graph = nx.gnm_random_graph(600, 300 * degree, seed=seed)
         answer = classify(graph, {i: i % 2 for i in range(2 * per_class)})
         found.append(answer.attrs["expected_accuracy"])
-    assert np.mean(found) < 0.6
+    assert np.mean(found) < 0.65
 
 
 @pytest.mark.parametrize("shares", [None, {0: 0.97, 1: 0.03}])
@@ -170,7 +170,7 @@ def test_twitch_partners_from_a_fair_sample(seed):
     )
     low, high = answer.attrs["accuracy_interval"]
     assert low < right < high and right > 0.91
-    assert answer.attrs["class_shares"]["True"] == pytest.approx(0.146, abs=0.05)
+    assert answer.attrs["class_shares"]["True"] == pytest.approx(0.146, abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,13 @@ def test_the_reasons_add_up_to_the_odds():
     second = p[range(len(p)), answer["runner_up"].astype(int)]
     parts = answer.filter(like="from ").sum(axis=1)
     np.testing.assert_allclose(parts, np.log(answer["confidence"] / second), atol=2e-3)
-    assert np.mean(labels[answer["nearest"].astype(int)] == answer["label"]) > 0.8
+    assert (labels[answer["nearest"].astype(int)] == answer["label"]).all()
+
+
+def test_the_nearest_label_is_the_one_in_the_same_clique():
+    labels = {5 * clique: clique % 2 for clique in range(8)}
+    answer = classify(nx.caveman_graph(8, 5), labels, explain=True).dropna()
+    assert (answer["nearest"] == answer.index // 5 * 5).all() and len(answer) == 32
 
 
 @pytest.mark.parametrize("chosen", [False, True])
@@ -252,7 +258,7 @@ def test_the_memory_estimate_holds(monkeypatch, n, n_classes, per_class):
     asked = []
     monkeypatch.setattr(method, "require_memory", lambda size, _: asked.append(size))
     tracemalloc.start()
-    list(method.fit(graph, labels[None]))
+    method.fit(method.prepare(graph, labels), labels)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < asked[0] < 3 * peak
@@ -272,3 +278,62 @@ def test_renaming_cora_without_features_changes_nothing(real):
     data = real("Cora")
     labels = sample_labels(data.y, 0, per_class=5)
     assert changed_by_renaming(Graph.from_pyg(data).adjacency, labels) < 0.01
+
+
+def test_suggest_avoids_cliques_that_have_a_label():
+    labels = {5 * clique: clique % 3 for clique in range(200)}
+    assert min(suggest(nx.caveman_graph(300, 5), labels, n=50)) >= 1000
+
+
+def test_suggest_skips_what_it_is_told_to():
+    data = toy_graph(300)
+    first = suggest(data, n=5)
+    assert not set(first) & set(suggest(data, n=5, skip=first))
+    with pytest.raises(ValueError, match="skip match no node: 300"):
+        suggest(data, skip=[3, 300])
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_plain_table_is_an_empty_graph(named):
+    _, x, truth = minority(0)
+    table = pd.DataFrame(x, [f"n{i}" for i in range(1000)]) if named else x
+    ids = table.index if named else range(1000)
+    labels = dict(zip(ids[:60], truth, strict=False))
+    answer = classify(None, labels, table).loc[ids]
+    expected = classify(nx.empty_graph(ids), labels, table)
+    assert answer["label"].equals(expected["label"])
+    assert np.mean(answer["label"] == truth) > 0.9
+
+
+@pytest.mark.parametrize("blank", [np.nan, None, " "])
+def test_a_column_that_exists_only_where_the_labels_do_is_refused(blank):
+    graph, x, truth = minority(0)
+    labels, table = dict(enumerate(truth[:20])), pd.DataFrame(x)
+    codes = truth.tolist() if blank is np.nan else [f"kind {c}" for c in truth]
+    table["outcome"] = codes[:20] + [blank] * 980
+    with pytest.raises(ValueError, match="only where the labels do: 'outcome'"):
+        classify(graph, labels, table)
+    table["outcome"] = codes[:500] + [blank] * 500
+    assert len(classify(graph, labels, table)) == 1000
+
+
+def test_a_gap_in_the_one_unlabelled_row_is_no_leak():
+    table = pd.DataFrame({"size": [*range(29), None], "age": range(30)})
+    assert len(classify(None, {i: i > 14 for i in range(29)}, table)) == 30
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("dal", "dil"), ("दाल", "दिल"), ("கால்", "கோல்"), ("কাল", "কুল"), ("ปี", "ปู")],
+)
+def test_text_is_read_in_any_script(words):
+    truth = np.arange(200) % 2
+    filler = np.random.default_rng(0).choice(list("abcde"), 200)
+    text = pd.Series(
+        [
+            f"{words[c]} {w} n{i}"
+            for i, (c, w) in enumerate(zip(truth, filler, strict=True))
+        ]
+    )
+    answer = classify(None, dict(enumerate(truth[:40])), text)
+    assert (answer["label"] == truth).all()

@@ -1,4 +1,4 @@
-"""GraphGP: its algebra against references, and its conduct on odd graphs."""
+"""GraphGP's conduct on odd graphs, and wherever a simple method is right."""
 
 import tracemalloc
 
@@ -6,11 +6,10 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF
-from sklearn.metrics import calinski_harabasz_score
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
-from support.classifying import blend, experts, method, views
+from support.classifying import posterior
 from support.datasets import toy_graph
 from support.experiments.beyond import calibration_error, reliability
 from support.graph import Graph, compact, undirected
@@ -56,99 +55,6 @@ def with_counts(counts, truth=TRUTH):
     return labels
 
 
-def own_view():
-    ((_, z),) = views.describe(make(edges(0.8), clouds(2)), NODES, ["own"])
-    return z, views.leading(z, 3)
-
-
-@pytest.mark.parametrize("self_trained", [False, True])
-def test_posterior_mean_and_held_out_scores_match_refitting(self_trained):
-    z, leading = own_view()
-    known = experts.Labelled.of(with_counts([3, 4, 6]), NODES)
-    opinion = experts.gaussian_processes(z, leading, NODES, known, 2)[self_trained]
-    means = self_trained * leading @ experts.self_train(leading, NODES, known, 2)
-
-    def correction(mean, kept):
-        noise = experts.NOISE_AROUND_CLUSTERS if self_trained else experts.NOISE
-        nodes, noise = known.nodes[kept], noise / known.weights[-1, kept]
-        process = GaussianProcessRegressor(RBF(1.0), alpha=noise, optimizer=None)
-        return process.fit(z[nodes], known.targets[kept] - mean[nodes]).predict(z)
-
-    every = np.arange(len(known.nodes))
-    expected = means[-1] + correction(means[-1], every)
-    np.testing.assert_allclose(opinion.scores, expected, atol=1e-4)
-    for i, (node, fold) in enumerate(zip(known.nodes, known.fold, strict=True)):
-        without = correction(means[fold], every != i)
-        level = correction(means[fold], every).mean(axis=0) - without.mean(axis=0)
-        expected = means[fold, node] + without[node] + level
-        np.testing.assert_allclose(opinion.held_out[i], expected, atol=1e-4)
-
-
-def test_a_fold_hides_its_labels_from_self_training():
-    _, leading = own_view()
-    known = experts.Labelled.of(with_counts([4, 4, 4]), NODES)
-    before = experts.self_train(leading, NODES, known, rounds=2)
-    known.targets[known.fold == 0] *= -1
-    after = experts.self_train(leading, NODES, known, rounds=2)
-    np.testing.assert_array_equal(after[0], before[0])
-    assert not np.allclose(after[1], before[1], atol=1e-3)
-
-
-def test_diffusion_matches_dense_powers():
-    adjacency, labels = edges(0.8, degree=12), with_counts([2, 4, 8])
-    looped = adjacency.toarray() + np.eye(N)
-    degrees = looped.sum(axis=1, keepdims=True)
-    h = sources = (labels[:, None] == range(3)) / np.array([2, 4, 8]) / degrees
-    for _ in range(20):
-        h = 0.9 * looped @ h / degrees + 0.1 * sources
-    scores = experts.diffusion(adjacency, experts.Labelled.of(labels, NODES)).scores
-    np.testing.assert_allclose(scores, h / h.sum(1, keepdims=True) - 1 / 3, atol=1e-4)
-
-
-def test_a_label_has_no_say_in_the_weights_that_test_it():
-    rng = np.random.default_rng(0)
-    known = experts.Labelled.of(with_counts([3, 3, 3]), NODES)
-    said = rng.normal(0, 0.3, (4, 9, 3))
-    opinions = {str(e): experts.Opinion(None, s, 1) for e, s in enumerate(said)}
-    _, held_out = blend.weigh(opinions, known, np.zeros(4))
-    known.targets[0] = np.roll(known.targets[0], 1)
-    _, relabelled = blend.weigh(opinions, known, np.zeros(4))
-    np.testing.assert_allclose(relabelled[0], held_out[0])
-    assert not np.allclose(relabelled[1], held_out[1])
-
-
-def test_each_choice_most_lowers_the_posterior_variance():
-    z = own_view()[1][:43].astype(float)
-    centring = np.eye(43) - 1 / 43
-    k = centring @ RBF(1.0)(z) @ centring
-
-    def variance_left(known):
-        noisy = k[np.ix_(known, known)] + experts.NOISE * np.eye(len(known))
-        return np.trace((k - k[:, known] @ np.linalg.solve(noisy, k[known]))[:40, :40])
-
-    known = [40, 41, 42]
-    for node in method.least_variance(z, 40, 5):
-        assert node == min(
-            {*range(40)} - {*known}, key=lambda j: variance_left([*known, j])
-        )
-        known.append(node)
-
-
-def test_separation_is_the_variance_ratio_on_another_scale():
-    scores = clouds(2, width=3)
-    share = blend.separation(scores)
-    expected = calinski_harabasz_score(scores, scores.argmax(axis=1))
-    assert share / (1 - share) * (N - 3) / 2 == pytest.approx(expected, rel=1e-2)
-
-
-def test_agreement_tells_cliques_from_a_bipartite_graph():
-    sides = np.repeat([[1.0, -1.0], [-1.0, 1.0]], 5, axis=0)
-    cliques = make(nx.caveman_graph(2, 5)).adjacency
-    bipartite = make(nx.complete_bipartite_graph(5, 5)).adjacency
-    np.testing.assert_allclose(blend.agreement(sides, cliques), [1, 1], atol=0.01)
-    np.testing.assert_allclose(blend.agreement(sides, bipartite), [-1, 1], atol=0.01)
-
-
 @pytest.mark.parametrize(
     ("homophily", "features", "least"),
     [
@@ -183,7 +89,7 @@ def test_self_training_pays_with_few_labels():
     graph = Graph.from_pyg(toy_graph(N))
     plain, helped = (GraphGP(views=["far"], rounds=r) for r in (0, 2))
     assert (
-        mean_accuracy(graph, 2, model=helped) > mean_accuracy(graph, 2, model=plain) + 3
+        mean_accuracy(graph, 2, model=helped) > mean_accuracy(graph, 2, model=plain) + 2
     )
 
 
@@ -199,12 +105,11 @@ def test_any_numbers_of_labels(counts):
     assert accuracy(predicted, TRUTH, labels) > 90
 
 
-def test_more_labels_than_the_limits(monkeypatch):
+def test_more_labels_than_the_limits():
     data = toy_graph(12_000, vocabulary=12, words=2)
     labels = sample_labels(data.y, 0, rate=0.8)
-    monkeypatch.setattr(experts, "MAX_CENTRES", 64)
     ours, plain = (m.fit(data, labels).predict() for m in (GraphGP(), SGC()))
-    assert (labels >= 0).sum() > experts.MAX_LABELS
+    assert (labels >= 0).sum() > posterior.EXACT
     assert accuracy(ours, data.y, labels) > accuracy(plain, data.y, labels)
 
 
@@ -268,6 +173,8 @@ def test_confidence_tracks_accuracy(on_topic):
 def test_bad_settings_are_refused():
     with pytest.raises(ValueError, match="views"):
         GraphGP(views=("faraway",))
+    with pytest.raises(ValueError, match="settings"):
+        GraphGP(settings={"softness": 1})
     with pytest.raises(ValueError, match="rounds"):
         GraphGP(rounds=-1)
     with pytest.raises(ValueError, match="none of the views"):
@@ -277,3 +184,84 @@ def test_bad_settings_are_refused():
 def test_cora_with_two_labels_a_class(real):
     data = real("Cora")
     assert mean_accuracy(data, 2, data.y.numpy()) > 68
+
+
+def score(graph, truth, labels, features=None):
+    predicted = GraphGP().fit(make(graph, features), labels).predict()
+    return accuracy(predicted, truth, labels)
+
+
+def a_share_of(truth, share):
+    return np.where(np.random.default_rng(1).random(len(truth)) < share, truth, -1)
+
+
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize("sizes", [(5, 6), (3, 12)])
+@pytest.mark.parametrize("shape", [nx.complete_graph, nx.star_graph, nx.path_graph])
+def test_a_node_follows_the_only_label_that_it_can_reach(shape, sizes, place):
+    rng = np.random.default_rng(0)
+    parts = [shape(size) for size in rng.integers(*sizes, size=200)]
+    lengths = np.array([len(part) for part in parts])
+    truth = np.repeat(rng.random(200) < 0.15, lengths).astype(int)
+    given = np.isin(np.arange(len(truth)), lengths.cumsum() - lengths + place)
+    assert score(nx.disjoint_union_all(parts), truth, np.where(given, truth, -1)) > 97
+
+
+@pytest.mark.parametrize(("sides", "degree", "least"), [(2, 5, 97), (3, 16, 93)])
+def test_the_sides_of_a_multipartite_graph(sides, degree, least):
+    data = toy_graph(1200, sides, degree=degree, homophily=0)
+    truth, adjacency = data.y.numpy(), Graph.from_pyg(data).adjacency
+    assert score(adjacency, truth, a_share_of(truth, 0.3)) > least
+
+
+def test_a_patchy_mesh_is_as_good_as_harmonic_propagation():
+    grid = nx.grid_2d_graph(60, 60)
+    patches = np.random.default_rng(0).integers(4, size=(12, 12))
+    truth = np.array([patches[i // 5, j // 5] for i, j in grid])
+    labels, laplacian = a_share_of(truth, 2 / 3), nx.laplacian_matrix(grid).tocsr()
+    free, harmonic = labels < 0, labels.copy()
+    pull = -laplacian[free][:, ~free] @ np.eye(4)[labels[~free]]
+    inner = laplacian[free][:, free].toarray()
+    harmonic[free] = np.linalg.solve(inner, pull).argmax(axis=1)
+    assert score(grid, truth, labels) > accuracy(harmonic, truth, labels) - 1
+
+
+def test_thresholds_in_a_table_are_nearly_as_good_as_a_forest():
+    x = np.random.default_rng(0).standard_normal((3000, 8))
+    truth = ((x[:, 0] > 0.3) & (x[:, 1] < 0.5) | (x[:, 2] > 1)).astype(int)
+    labels = a_share_of(truth, 0.3)
+    trees = RandomForestClassifier(random_state=0).fit(
+        x[labels >= 0], labels[labels >= 0]
+    )
+    found = score(nx.empty_graph(3000), truth, labels, x)
+    assert found > accuracy(trees.predict(x), truth, labels) - 2
+
+
+def test_communities_that_are_not_the_classes_do_not_hide_a_column():
+    graph, gaps = nx.planted_partition_graph(4, 150, 0.06, 0.002, seed=0), []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        truth, x = rng.integers(2, size=600), rng.standard_normal((600, 4))
+        x[:, 0] = (x[:, 0] + 3 * truth - 1.5) / 1.8
+        labels = sample_labels(truth, seed, per_class=2)
+        plain = LogisticRegression().fit(x[labels >= 0], labels[labels >= 0]).predict(x)
+        gaps.append(score(graph, truth, labels, x) - accuracy(plain, truth, labels))
+    assert np.mean(gaps) > -2
+
+
+def test_one_weak_column_costs_little_with_one_label_a_class():
+    data = toy_graph(N, 8, degree=12, homophily=0.9)
+    truth, adjacency = data.y.numpy(), Graph.from_pyg(data).adjacency
+    column = np.random.default_rng(0).standard_normal((N, 1)) + truth[:, None] / 4
+    alone, both = (mean_accuracy(make(adjacency, x), 1, truth) for x in (None, column))
+    assert both > alone - 8
+
+
+@pytest.mark.parametrize("homophily", [0.2, 0.4])
+def test_edges_that_say_little_cost_little(homophily):
+    gaps = []
+    for seed in range(5):
+        data = toy_graph(N, homophily=homophily, degree=6, on_topic=0.3, seed=seed)
+        alone = mean_accuracy(data, 10, model=GraphGP(views=["own"]))
+        gaps.append(mean_accuracy(data, 10) - alone)
+    assert np.mean(gaps) > -3

@@ -1,0 +1,152 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown] tags=["edition-pointer", "remove-cell"]
+# > **This is the chapter's source.** Some markup shows, and each number that the text quotes appears under the cell that computes it. For the clean edition, run `make lab` or use the site's download button.
+
+# %% [markdown]
+# (classify-suggest)=
+# # Which nodes to label
+#
+# Until now the labels fell at random. If you are the one who labels, you can choose. This is *active learning*, and the process of [Chapter 12](12_classify.ipynb) makes it short, because a Gaussian process knows what a label is worth before it sees the class.
+
+# %% tags=["hosted-setup", "remove-cell"]
+# This notebook needs only the book's package.
+import importlib.util
+
+if importlib.util.find_spec("support") is None:
+    raise ModuleNotFoundError(
+        "The book's package is not installed. On the book's site, choose Package in "
+        "the download menu, and put that file beside this notebook. In a cell, run\n"
+        "    %pip install graph_convolution_book-0.3.0-py3-none-any.whl\n"
+        "Then run this notebook again. In a copy of the repository, run `make lab`."
+    )
+_ = importlib.import_module("support")  # Before PyG, to hide a notice on its import.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from support import suggest
+from support.classifying import method
+from support.classifying.kernels import Gaussian
+from support.classifying.prior import chances_without_labels
+from support.datasets import toy_graph
+from support.experiments import read_results, recorded, summarize
+from support.experiments.beyond import BUDGETS, CHOSEN_ON, SEEN
+from support.own_graph.inputs import read_labels
+from support.page import COLORS, figure, quote, table, use_style
+from support.runner.records import SHIPPED
+
+use_style()
+
+# %% [markdown]
+# ## The worth of a label
+#
+# With noise of variance $\sigma^2$, a label at node $j$ changes the covariance to
+#
+# $$
+# K - \frac{K_{\cdot j} K_{j \cdot}}{K_{jj} + \sigma^2},
+# $$
+#
+# and so lowers the total variance by $\sum_i K_{ij}^2 / (K_{jj} + \sigma^2)$. {func}`support.suggest` takes the node with the largest drop, updates $K$, and repeats {cite:p}`ji2012`. That favours a node that is typical of many, and unlike those that have labels already.
+#
+# $K$ is the sum of kernels in {eq}`classify-model`, with two changes. The cluster trends are themselves unknown until labels start them, so each adds a kernel on its own axes, weighted by its coefficient. And $K$ is centred, because a level that all nodes share tells no class from another. Once two classes have labels, the shares and coefficients are those that `classify` fits. Until then they are the prior's, as here.
+
+# %%
+data = toy_graph(300)
+inputs, no_labels, _ = read_labels(data, None, None, to_predict=False)
+model, nodes = method.prepare(inputs.graph, no_labels), np.arange(300)
+K = np.mean([kernel.between(nodes, nodes) for kernel in model.kernels.values()], axis=0)
+axes = model.axes(2)
+for name, chance in chances_without_labels(axes, model.views).items():
+    K += chance * Gaussian(axes[name], nodes).between(nodes, nodes)
+
+centring, noise, picks = np.eye(300) - 1 / 300, model.settings.noise, []
+K = centring @ K @ centring
+for _ in range(6):
+    picks.append(j := int(np.argmax((K**2).sum(axis=0) / (K.diagonal() + noise))))
+    K = K - np.outer(K[j], K[j]) / (K[j, j] + noise)
+
+assert picks == suggest(data, n=6)
+print("nodes", picks, "of classes", data.y[picks].tolist())
+
+# %% [markdown]
+# On a larger graph the candidates are 2,048 random nodes. If some of the picks cannot be labelled, pass them as `skip=` next time.
+#
+# ## Does it pay?
+#
+# On ten graphs we spend labels in four ways, and always classify with GraphGP. *Random* draws nodes uniformly, so it can miss a class; a draw with a single class predicts that class. *V-optimal* and *Σ-optimal* {cite:p}`ji2012,ma2013` are GraphLearning's, which read only the edges. They run on the largest component, with the settings of that library's examples.
+
+# %% tags=["hide-input", "remove-output"]
+spent = pd.concat(
+    [recorded("classify_choice"), read_results(SHIPPED / "active_peers.jsonl")]
+)
+spent["budget"] = [BUDGETS] * len(spent)
+spent = spent.explode(["budget", "accuracies", "intervals"]).astype(
+    {"accuracies": float}
+)
+curve = summarize(spent, "accuracies", ["budget", "dataset"], against="random")
+overall = curve["mean"].groupby(["budget", "method"]).mean().unstack()
+
+fig, ax = plt.subplots(figsize=(6.4, 3.8))
+WAYS = {
+    "suggest": ("o-", "blue"),
+    "random": ("s-", "black"),
+    "V-optimal": ("v:", "green"),
+    "Σ-optimal": ("D:", "purple"),
+}
+for way, (style, color) in WAYS.items():
+    ax.plot(overall[way], style, color=COLORS[color], label=way)
+ax.set(xlabel="labels spent ÷ number of classes", ylabel="accuracy (%)", xticks=BUDGETS)
+ax.legend(loc="lower right")
+figure("classify_spent", fig)
+
+lead = curve.xs("suggest", level="method")
+gains = lead["difference"].unstack("budget").loc[list(CHOSEN_ON)]
+picked = spent[spent["method"] == "suggest"]
+low, high = 100 * np.array(list(picked["intervals"]), dtype=float).T
+assert (overall.idxmax(axis=1) == "suggest").all()
+quote(
+    classify_lead=gains[2].mean(),
+    classify_lead_aside=gains[2][~gains.index.isin(SEEN)].mean(),
+    classify_chosen_2=overall["suggest"][2],
+    classify_random_5=overall["random"][5],
+    classify_chosen_worst=-gains.min(axis=None),
+    classify_chosen_worst_graph=gains.min(axis=1).idxmin(),
+    classify_chosen_covered=picked["accuracies"]
+    .between(low, high)[~np.isnan(low)]
+    .mean(),
+)
+
+# %% [markdown]
+# :::{glue:figure} classify_spent
+# :name: fig-classify-spent
+# :alt: Four rising curves of accuracy against labels spent. The curve for suggest is highest at every budget, by most when labels are fewest.
+#
+# **Choosing the labels pays most when they are fewest.** Accuracy on the unlabelled nodes, as a mean over ten graphs and ten draws; GraphLearning's curves have five draws. Each draw lets `suggest` choose among a random four fifths of the nodes.
+#
+# :::
+#
+# With twice as many labels as classes, `suggest` leads random choice by {glue:text}`classify_lead:.1f` points, and by {glue:text}`classify_lead_aside:.1f` on the last five graphs, which played no part in its design. It then scores {glue:text}`classify_chosen_2:.1f`%, where random choice with five times as many labels as classes scores {glue:text}`classify_random_5:.1f`%. These figures are not comparable with Table 1, whose labels are random. Here is the lead on each graph at every budget, with its 95% interval.
+
+# %% tags=["hide-input"]
+text = lead["difference"].map("{:+.1f} ± ".format) + lead["difference_margin"].map(
+    "{:.1f}".format
+)
+text = text.unstack("budget").loc[list(CHOSEN_ON)].rename(columns="{} × classes".format)
+table(text.rename_axis(index=None, columns=None))
+
+# %% [markdown]
+# The worst case is a loss of {glue:text}`classify_chosen_worst:.1f` points, on {glue:text}`classify_chosen_worst_graph`. Random labels have one advantage: they reveal which classes are common. That counts most where little else can be learnt.
+#
+# Chosen labels are no fair sample: they are typical nodes, far from one another. The 95% interval that `classify` gives for its accuracy holds it in {glue:text}`classify_chosen_covered:.0%` of these fits.
