@@ -331,7 +331,7 @@ quote(classify_shortfall=shortfall.max())
 # - **Unequal counts.** A label's noise is proportional to its class's number of labels, so that every class weighs the same in the fit. The odds then restore the shares.
 # - **Beyond 512 labels,** the deviance is taken on 256 random ones and the label closest to each. Labels drawn one by one would seldom be neighbours, and the adjacency would look useless.
 # - **Beyond 1,024,** the Gaussian kernels are approximated through that many labels (Nyström's method). The cosine kernels stay exact, and conjugate gradients solve the system. Up to 1,024 labels are held out together in place of {eq}`classify-loo`.
-# - **Large graphs.** Means over the nodes are taken over 2,048 of them. Features are reduced to 192 axes and the links to 64. Beyond twenty hops from a label, diffusion takes the mean of the neighbours that are nearer to one.
+# - **Large graphs.** Means over the nodes are taken over 2,048 of them. Features are reduced to 192 axes and the links to 64, or past four million edges to 32. Beyond twenty hops from a label, diffusion takes the mean of the neighbours that are nearer to one.
 # - **Names.** Samples and folds are drawn in an order that depends on each node's surroundings and not on its id. Log odds within 0.001 are a tie.
 #
 # (classify-constants)=

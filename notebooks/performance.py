@@ -45,8 +45,11 @@ everything = pd.DataFrame([row | row["cell"] | row["config"] for row in saved])
 timings = everything[everything["device"] == "cpu"]
 quote(
     speed_hardware=timings["hardware"].iloc[0],
-    speed_versions=", ".join(
-        f"{k} {v}" for k, v in timings["versions"].iloc[0].items()
+    speed_versions="; or ".join(
+        {
+            ", ".join(f"{k} {v}" for k, v in used.items()): 0
+            for used in timings["versions"]
+        }
     ),
 )
 
@@ -85,7 +88,7 @@ def show(rows, quality=None, digits=".1f"):
 #
 # `make benchmark` makes every figure here. Each contender runs in a fresh process, straight after its rivals, on an otherwise idle machine. Times include all set-up, but not imports or reading the data. A short run is repeated for at least three seconds, and the median is kept. Memory is the process's peak, with the libraries and the input. Races use one thread, and the large runs of ANEPN, `classify`, `suggest` and `denoise` use two.
 #
-# The machine: {glue:text}`speed_hardware`, with {glue:text}`speed_versions`. The record that ships with the book was made on a virtual AMD EPYC with 24 GB. Seconds will differ on yours, so trust the ratios. In the tables, a pair such as 0.4 / 0.5 is ours and then the peer's.
+# The machine: {glue:text}`speed_hardware`. Both sides of a race had the same libraries: {glue:text}`speed_versions`. The record that ships with the book was made on a virtual AMD EPYC with 24 GB. Seconds will differ on yours, so trust the ratios. In the tables, a pair such as 0.4 / 0.5 is ours and then the peer's.
 #
 # ## The networks
 #
@@ -205,10 +208,14 @@ growth = {
     )
     for name, v in [("seconds", seconds), ("GB", gigabytes)]
 }
+tenth = timings.query("work == 'classify at scale, a tenth labelled'").iloc[0]
+quote(speed_tenth=tenth["seconds"], speed_tenth_gb=tenth["peak_mb"] / 1000)
 quote(speed_gcnii=timings.query("work == 'Linear GCNII'")["seconds"].item())
 table(pd.concat(growth, axis=1).rename_axis(None))
 
 # %% [markdown]
+# There `classify` has 20 labels a class. With a tenth of the million nodes labelled, it takes {glue:text}`speed_tenth:.0f` seconds and {glue:text}`speed_tenth_gb:.1f` GB.
+#
 # Ten times the input costs more than ten times the time, because a random graph of this size no longer fits in the processor's cache.
 #
 # The linear GCNII takes {glue:text}`speed_gcnii:.1f` seconds on such a graph of 100,000 nodes. Here is `classify` on 10,000 nodes as the number of classes grows, with three labels each.

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support import experiments
+from support.comparing.scoring import METRICS
 from support.datasets import DatasetUnavailable
 from support.experiments import catalogue
 from support.runner import records
@@ -41,12 +42,7 @@ def agree(method, value, now, then):
     now, then = np.array(now, dtype=float), np.array(then, dtype=float)
     if value in ("accuracies", "variance_ratios"):  # Late epochs amplify rounding.
         now, then = now[:100], then[:100]
-    if value in (
-        "accuracy",
-        "accuracies",
-        "balanced_accuracy",
-        "macro_f1",
-    ):  # Percent of the nodes.
+    if value in (*METRICS, "accuracies"):  # Percent of the nodes.
         # Deep networks on a dozen labels, and k-means, amplify rounding.
         chaotic = method.startswith(("ALaGCN", "M3S"))
         return np.abs(now - then).mean() < (3 if chaotic else 1)

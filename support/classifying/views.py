@@ -27,7 +27,7 @@ from support.spectral import leading_eigenpairs, reduced
 # Limits on the work.
 LINK_RANK, FEATURE_RANK = 64, 192
 FAR_STEPS = 10
-LARGE = 2**23  # Stored edges from which the eigenvectors get fewer steps.
+LARGE = 2**23  # Stored edges from which half as many eigenvectors are found.
 POOL = 2048  # On a larger graph, this many nodes stand for all.
 
 
@@ -97,9 +97,7 @@ class Views:
         if not self.linked:
             return self.nothing
         # Without features many nodes tie in the order, so the start must be forgotten.
-        steps = 160
-        if self.both:
-            steps = 24 if self.adjacency.nnz < LARGE else 8
+        steps = 24 if self.both else 160
         values, vectors = eigenpairs(self.adjacency, self.order, steps)
         ceiling = 1 + self.settings.spectral_gap
         variances = 1 / (ceiling - values)
@@ -162,7 +160,8 @@ def eigenpairs(
     degrees = adjacency.sum(axis=1)
     # Padded degrees keep small components from taking every eigenvector.
     scale = sparse.diags_array((degrees + 1 + 0.03 * degrees.mean()) ** -0.5)
-    start = np.empty((len(order), min(LINK_RANK, len(order))), dtype=np.float32)
+    rank = LINK_RANK if adjacency.nnz < LARGE else LINK_RANK // 2
+    start = np.empty((len(order), min(rank, len(order))), dtype=np.float32)
     start[order] = np.random.default_rng(0).standard_normal(start.shape, np.float32)
     matrix = (scale @ with_loops(adjacency) @ scale).tocsr()
     values, vectors = leading_eigenpairs(matrix, start, steps)

@@ -71,6 +71,11 @@ def race(name):
     return Race("classify, ten calls", name, prepare, contenders, mean_score, repeats=1)
 
 
+def a_tenth_labelled(n):
+    data = large_graph(n)
+    return data, sample_labels(data.y, 0, rate=0.1)
+
+
 def many_classes(n_classes):
     data = datasets.toy_graph(10_000, n_classes, vocabulary=2000, degree=8)
     return data, sample_labels(data.y, 0, per_class=3)
@@ -78,6 +83,15 @@ def many_classes(n_classes):
 
 RACES = [
     *map(race, RATES),
+    Race(
+        "classify at scale, a tenth labelled",
+        "1,000,000 nodes",
+        partial(a_tenth_labelled, 1_000_000),
+        {"ours": ours},
+        score,
+        threads=2,
+        repeats=1,
+    ),
     *(
         Race(
             "classify at scale",
