@@ -102,7 +102,7 @@ data, C, settings = toy_graph(300), 3, Settings()
 truth, labels = data.y.numpy(), sample_labels(data.y, seed=0, per_class=5)
 model = method.prepare(Graph.from_pyg(data), labels)
 views, A = model.views, model.views.adjacency.toarray()
-labelled = Labelled.of(labels, views.order)  # The labels, dealt into five folds.
+labelled = Labelled.of(labels, views.ranking)  # The labels, dealt into five folds.
 S, Y = labelled.nodes, labelled.targets
 
 
@@ -209,7 +209,7 @@ whole, hidden = (np.array(version) for version in zip(*trends.values(), strict=T
 #
 # The second term rewards a good fit. **The first is the key:** it charges a kernel for all the patterns that it could have fitted and that did not occur. So a useless kernel loses its share, with no validation set.
 #
-# A handful of labels cannot set fourteen weights, so we add a prior. We minimise
+# A handful of labels cannot set fifteen weights, so we add a prior. We minimise
 #
 # $$
 # \begin{aligned}
@@ -322,13 +322,13 @@ quote(classify_shortfall=shortfall.max())
 #
 # Hiding a label also lowers its class at every node, so we add that drop back; [an exercise](#classify-exercise-bias) shows why. A label is no test if nothing could have predicted it: its class's only one, or one with no features and no path to another.
 #
-# **The sharpness** has a log-normal prior, and some chance of being zero. We update both with the held-out labels, at half weight because they vouch for one another.
+# **The sharpness** has a log-normal prior, which the held-out labels update. Its centre grows with the number of classes. Any data splits into two clusters, so two labels that fall in different ones prove little; seven that do are hard to explain by chance.
 #
 # **The odds** depend on how you chose the labels, which the method is not told. There are two accounts. In a *fair sample*, the classes are as common as their labels. Under a *quota* the counts say nothing, and we estimate the shares from the unlabelled nodes by expectation–maximisation {cite:p}`saerens2002`. Equal counts mean a quota. Otherwise the held-out labels weigh the two accounts, by the density of each label's scores given its class, $p(c \mid \hat g_i) / \pi_c$ for a class of share $\pi_c$. That holds however the classes were chosen. Then $o$ is set so that each class's mean probability is its share. If you know the shares, pass them as `shares`.
 #
 # ## Many labels, and large graphs
 #
-# - **Unequal counts.** A label's noise is proportional to its class's number of labels, so that every class weighs the same in the fit. The odds then restore the shares.
+# - **Unequal counts.** In {eq}`classify-mean`, a label's noise is proportional to its class's number of labels, so that every class weighs the same. The odds then restore the shares.
 # - **Beyond 512 labels,** the deviance is taken on 256 random ones and the label closest to each. Labels drawn one by one would seldom be neighbours, and the adjacency would look useless.
 # - **Beyond 1,024,** the Gaussian kernels are approximated through that many labels (Nyström's method). The cosine kernels stay exact, and conjugate gradients solve the system. Up to 1,024 labels are held out together in place of {eq}`classify-loo`.
 # - **Large graphs.** Means over the nodes are taken over 2,048 of them. Features are reduced to 192 axes and the links to 64, or past four million edges to 32. Beyond twenty hops from a label, diffusion takes the mean of the neighbours that are nearer to one.
@@ -337,7 +337,7 @@ quote(classify_shortfall=shortfall.max())
 # (classify-constants)=
 # ## The constants
 #
-# These are all that were tuned. They are the fields of one class, `Settings`, and [the evidence page](classify_evidence.ipynb#evidence-ablation) switches each off in turn.
+# They are the fields of one class, `Settings`, and [the evidence page](classify_evidence.ipynb#evidence-ablation) switches each off in turn. Three more were set once and left. Among $F$ columns, a row's squared length moves a share $16/F^2$ towards the mean before it is scaled, since among few columns the length matters. For the links, 3% of the mean degree is added to each, so that tiny components do not take every eigenvector. And the interval for the accuracy is worth ten tests plus half the held-out labels, and at most 200.
 
 # %% tags=["hide-input"]
 MEANINGS = {
@@ -360,9 +360,9 @@ MEANINGS = {
     "link_trust": "the same, without features",
     "doubt": "every τ",
     "cluster_doubt": "added to a cluster trend's τ, times the root of its chance",
-    "sharpness": "the expected t, divided by log C",
+    "sharpness": "the expected t, with many classes",
+    "sharpness_growth": "and with C of them, times (1 − 1/C) to this power",
     "sharpness_doubt": "the standard deviation of log t",
-    "no_skill": "the chance that t is zero",
     "prior_labels": "labels a class that equal shares count as",
 }
 assert list(MEANINGS) == list(vars(settings))
@@ -381,7 +381,7 @@ quote(
 )
 
 # %% [markdown]
-# On the nine cells of [Table 1](10_table_1.ipynb), GraphGP averages {glue:text}`classify_mean:.1f`% where our ANEPN has {glue:text}`classify_anepn:.1f`%. But other splits of those three graphs helped to choose its constants. So before the design began we set eight graphs aside, and scored them only once it was frozen.
+# On the nine cells of [Table 1](10_table_1.ipynb), GraphGP averages {glue:text}`classify_mean:.1f`% where our ANEPN has {glue:text}`classify_anepn:.1f`%. But other splits of those three graphs helped to choose its constants. So before the design began we set eight graphs aside, and scored them only once it was frozen. Two corrections came after that, which [the evidence page](classify_evidence.ipynb) names.
 #
 # The rivals are a GCN and a logistic regression on the features and, from 20 labels a class, label propagation and boosted trees. Each graph's best rival is picked in hindsight, which no user could do. The score is the mean of accuracy and balanced accuracy, so that neither ignoring a small class nor overcalling it pays.
 
@@ -431,10 +431,11 @@ quote(
 # ## Where it loses
 #
 # - **Clusters that are not the classes.** With a label or two a class, the prior all but decides. It favours the features' clusters over the links'. So where the features are faint and the communities are the classes, it needs more labels than a method that trusts the links.
+# - **One label in each component, and useless features.** No held-out label can then show that the edges matter, and the features have been shown not to. Leave the features out.
 # - **A rare class, labelled by quota.** A few labels cannot tell a share of 2% from one of 40%, unless the classes separate well. Far too many nodes are then flagged, with too much confidence. Pass `shares` if you know them even roughly. A rare class may then seldom be the likeliest one, so rank the nodes by its probability, from `probabilities=True`.
 # - **Unequal labels that are no fair sample.** Where the classes separate poorly, the held-out labels cannot expose them, and the shares follow the counts. Here also, pass `shares`.
 # - **Confidence from two labels a class** is rough: [the evidence page](classify_evidence.ipynb#classify-calibration) measures it. Where there is no signal at all, it claims somewhat more than chance.
-# - **Sums and counts over the neighbours,** as in Minesweeper, which the rivals read better.
+# - **One right view among many.** On Minesweeper only the neighbours' features matter, and forty labels are too few to rule out the rest. Boosted trees find them sooner.
 # - **Many labels and rich features.** The kernels treat all directions alike. A tuned network that learns its own features may do better.
 #
 # Time and memory grow linearly with the edges and the stored features; [the performance page](performance.ipynb) has the measurements.

@@ -17,7 +17,7 @@
 #
 # The recorded scores of GraphGP, the method of [Chapter 12](12_classify.ipynb), beside its rivals and with each of its parts switched off.
 #
-# Its constants were chosen on splits numbered from 1000 of the **development graphs**: Cora, Citeseer, Pubmed, Photo, Wisconsin, Minesweeper, Airports, Twitch, Polbooks and Housing, seven more that the book does not report, and generated ones. Every table here uses splits numbered from 0; of those, only the last table's were seen during the design. Cora-ML, CS, Computers, Actor, Amherst, Email, Cornell and Abstracts were **set aside** until the design was frozen. One qualification: the views and the first values of the constants come from earlier work, which had seen those eight.
+# Its constants were chosen on splits numbered from 1000 of the **development graphs**: Cora, Citeseer, Pubmed, Photo, Wisconsin, Minesweeper, Airports, Twitch, Polbooks and Housing, seven more that the book does not report, and generated ones. Every table here uses splits numbered from 0; the last table's were also seen during the design. Cora-ML, CS, Computers, Actor, Amherst, Email, Cornell and Abstracts were **set aside** until the design was frozen. There are two qualifications. The sharpness's prior and the noise in the deviance were corrected after those eight had been scored once, though on the development graphs alone. And the views and the first values of the constants come from earlier work, which had seen those eight.
 
 # %% tags=["hosted-setup", "remove-cell"]
 # This notebook needs only the book's package.
@@ -242,4 +242,4 @@ worth = worth.loc[ablation["method"].unique()[1:]]
 table(tidy(worth), "+.1f")
 
 # %% [markdown]
-# Most rows cost little on average and several points somewhere, which is what a default is for. Some cost nothing here. `link_odds`, `link_trust`, the adjacency, the links, diffusion, repulsion and the forest are there for graphs that these six are not: many small components, meshes, sides of a multipartite graph, thresholds in a table, and features or communities that are useless. `tests/classifying/test_method.py` has those cases. `spectral_gap`, `axes`, `cluster_doubt`, `no_skill` and the near view have not been shown to matter much.
+# Most rows cost little on average and several points somewhere, which is what a default is for. Some cost nothing here. `link_odds`, `link_trust`, the adjacency, the links, diffusion, repulsion and the forest are there for graphs that these six are not: many small components, meshes, sides of a multipartite graph, thresholds in a table, and features or communities that are useless. `tests/classifying/test_method.py` has those cases. `spectral_gap`, `axes` and the near view have not been shown to matter much.

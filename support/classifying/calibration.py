@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, log_softmax, logit, logsumexp, softmax
+from scipy.special import log_softmax, softmax
 
 from support.classifying.settings import Settings
 
@@ -70,16 +70,14 @@ def calibrate(
 
 
 def even_sharpness(tests: Tests, settings: Settings) -> float:
-    """Its geometric mean times the chance of any skill, with all classes equal."""
+    """The posterior's geometric mean, were all classes equally common."""
     deviations = np.linspace(-6, 6, 37)
-    expected = settings.sharpness * np.log(len(tests.counts))
+    expected = (
+        settings.sharpness * (1 - 1 / len(tests.counts)) ** settings.sharpness_growth
+    )
     grid = expected * np.exp(settings.sharpness_doubt * deviations)
     fits = np.array([tests.log_probabilities(t, 0) @ tests.worth for t in grid])
-    # Held-out labels vouch for one another, which counts the evidence twice.
-    belief = fits / 2 + log_softmax(-(deviations**2) / 2)
-    by_chance = tests.log_probabilities(0, 0) @ tests.worth / 2
-    skill = expit(logsumexp(belief) - by_chance - logit(settings.no_skill))
-    return float(max(skill, 1e-3) * np.exp(softmax(belief) @ np.log(grid)))
+    return float(np.exp(softmax(fits - deviations**2 / 2) @ np.log(grid)))
 
 
 def shares_under(p: np.ndarray, odds: np.ndarray) -> np.ndarray:

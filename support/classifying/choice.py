@@ -16,8 +16,9 @@ def choose(
 ) -> np.ndarray:
     """``count`` of the unlabelled nodes that are ``allowed``, best first."""
     order = np.random.default_rng(seed).permutation(model.views.order)
-    free, given = order[labels[order] < 0], order[labels[order] >= 0][: 2 * EXACT]
+    free = order[labels[order] < 0]
     candidates = free[allowed[free]][:POOL]
+    given = _closest(order[labels[order] >= 0], candidates, model)
     targets = np.append(candidates, free[~allowed[free]][: POOL // 2])
     nodes, weights = np.append(targets, given), _weights(model, labels)
 
@@ -31,10 +32,17 @@ def choose(
     return candidates[least_variance(k, len(candidates), count, model.settings.noise)]
 
 
+def _closest(given: np.ndarray, candidates: np.ndarray, model: Model) -> np.ndarray:
+    """As many labels as there is room for, those beside a candidate first."""
+    is_candidate = np.isin(np.arange(len(model.views.order)), candidates)
+    beside = (model.views.adjacency @ is_candidate)[given]
+    return given[np.argsort(beside == 0, kind="stable")[: 2 * EXACT]]
+
+
 def _weights(model: Model, labels: np.ndarray) -> Weights:
     """Those that ``classify`` would fit, or the prior's until two classes are known."""
     if labels.max() > 0:
-        labelled = Labelled.of(labels, model.views.order)
+        labelled = Labelled.of(labels, model.views.ranking)
         terms = model.terms(labelled, model.pool(labelled))
         return most_probable(model.kernels, terms, labelled, model.settings)
     shares = {name: 1 / len(model.kernels) for name in model.kernels}

@@ -41,7 +41,8 @@ def most_probable(
     rows = sample_of(labelled, kernels.get("adjacency"))
     nodes, targets = labelled.nodes[rows], labelled.targets[rows]
     between = (kernel.between(nodes, nodes) for kernel in kernels.values())
-    grams = np.array([*between, np.diag(labelled.noise[rows])], dtype=float)
+    # Equal noise here, or a nearly diagonal kernel would be taken up in its place.
+    grams = np.array([*between, np.eye(len(rows))], dtype=float)
     hidden = np.reshape(
         [t.trend.hidden[rows] for t in terms.values()], (-1, *targets.shape)
     )

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from support.classifying.naming import shuffled
+
 FOLDS = 5
 
 
@@ -25,10 +27,11 @@ class Labelled:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, labels: np.ndarray, order: np.ndarray) -> Self:
+    def of(cls, labels: np.ndarray, ranking: np.ndarray) -> Self:
         """From one label a node: classes from 0 up, and -1 where unknown."""
-        nodes = order[labels[order] >= 0]
-        nodes = nodes[np.argsort(labels[nodes], kind="stable")]
+        # Twins may have different labels, so sort by class before the shuffle too.
+        nodes = _by_class(ranking[labels[ranking] >= 0], labels)
+        nodes = _by_class(shuffled(nodes), labels)
         counts = np.bincount(labels[nodes])
         turn = np.arange(len(nodes)) - (counts.cumsum() - counts)[labels[nodes]]
         fold = np.where(counts[labels[nodes]] > 1, np.arange(len(nodes)) % FOLDS, FOLDS)
@@ -46,3 +49,7 @@ class Labelled:
     def noise(self) -> np.ndarray:
         """Each label's noise, in proportion: a class with more has noisier ones."""
         return self.weights[-1].mean() / self.weights[-1]
+
+
+def _by_class(nodes: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return nodes[np.argsort(labels[nodes], kind="stable")]

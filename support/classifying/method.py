@@ -81,11 +81,11 @@ def prepare(
 
 def fit(model: Model, labels: np.ndarray, shares: np.ndarray | None = None) -> Fit:
     """``labels`` has classes from 0 up, and -1 where unknown."""
-    labelled = Labelled.of(labels, model.views.order)
+    labelled = Labelled.of(labels, model.views.ranking)
     pool = model.pool(labelled)
     terms = model.terms(labelled, pool)
     if not (terms or model.kernels):
-        raise ValueError(f"this graph has none of the views {model.parts}")
+        raise ValueError("none of the views can tell the nodes of this graph apart")
     weights = most_probable(model.kernels, terms, labelled, model.settings)
 
     trends = {name: (weights.coefficients[name], t.trend) for name, t in terms.items()}

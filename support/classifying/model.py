@@ -90,7 +90,8 @@ class Model:
             terms["diffusion"] = Term(trends.diffusion(views, labelled), rest, doubt)
         if "repulsion" in self.parts and views.linked:
             terms["repulsion"] = Term(trends.repulsion(views, labelled), 0, doubt)
-        worthwhile = views.x.size and len(labelled.nodes) >= FOREST_FROM
+        enough = max(FOREST_FROM, 2 * len(labelled.counts))
+        worthwhile = views.x.size and len(labelled.nodes) >= enough
         if "forest" in self.parts and worthwhile:
             terms["forest"] = Term(trends.forest(views.table, labelled), 0, doubt)
         return terms

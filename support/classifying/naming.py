@@ -6,10 +6,9 @@ from support.graph import Graph, random_walk
 
 
 def canonical_order(graph: Graph) -> np.ndarray:
-    """The nodes sorted by a mark of their surroundings, and then shuffled.
+    """The nodes sorted by a mark of their surroundings, whatever their names.
 
-    So the first few are a random sample, which renaming does not change. Only nodes
-    with the same surroundings are told apart by their numbers.
+    Only nodes with the same surroundings are told apart by their numbers.
     """
     mark = np.sqrt(graph.adjacency.sum(axis=1, dtype=float))
     probe = np.sin(np.arange(1, graph.features.shape[1] + 1, dtype=np.float32))
@@ -17,4 +16,9 @@ def canonical_order(graph: Graph) -> np.ndarray:
     walk = random_walk(graph.adjacency.astype(float))
     for _ in range(8):
         mark += walk @ np.hypot(1, mark)
-    return np.random.default_rng(0).permutation(np.argsort(mark, kind="stable"))
+    return np.argsort(mark, kind="stable")
+
+
+def shuffled(nodes: np.ndarray) -> np.ndarray:
+    """From nodes in canonical order, a draw that renaming does not change."""
+    return np.random.default_rng(0).permutation(nodes)

@@ -21,7 +21,7 @@ def explain(
     }
     parts["shares"] = fit.log_odds[first] - fit.log_odds[second]
 
-    given = Labelled.of(labels, model.views.order).nodes[: 8 * EXACT]
+    given = Labelled.of(labels, model.views.ranking).nodes[: 8 * EXACT]
     nearest = []
     for block in np.array_split(nodes, 1 + len(nodes) // BLOCK):
         alike = covariance(model.kernels, fit.weights.shares, block, given)

@@ -35,7 +35,7 @@ class Settings:
     cluster_doubt: float = 0.35  # and what a favoured cluster trend adds to it.
 
     # From scores to probabilities.
-    sharpness: float = 2.5  # Expected: this times the log of the number of classes.
-    sharpness_doubt: float = 0.7  # The standard deviation of its logarithm.
-    no_skill: float = 0.3  # The chance that the scores say nothing.
+    sharpness: float = 9.0  # Expected with many classes,
+    sharpness_growth: float = 4.0  # and with C of them, times (1 - 1/C) ** this.
+    sharpness_doubt: float = 0.6  # The standard deviation of its logarithm.
     prior_labels: float = 6.0  # Equal class shares count as so many labels a class.

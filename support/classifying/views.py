@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from support.classifying.naming import canonical_order
+from support.classifying.naming import canonical_order, shuffled
 from support.classifying.points import (
     FEW_COLUMNS,
     directions,
@@ -41,7 +41,8 @@ class Views:
     def __init__(self, graph: Graph, settings: Settings) -> None:
         self.settings, self.features = settings, graph.features
         self.adjacency = relative_weights(graph.adjacency)
-        self.order = canonical_order(Graph(self.adjacency, self.features))
+        self.ranking = canonical_order(Graph(self.adjacency, self.features))
+        self.order = shuffled(self.ranking)  # Any start of it is a random sample.
         self.degrees = self.adjacency.sum(axis=1)[:, None]
         self.walk = random_walk(with_loops(self.adjacency))  # It may stay put.
         self.across = random_walk(self.adjacency)  # It may not.

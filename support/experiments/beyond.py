@@ -59,9 +59,8 @@ OFF = dict.fromkeys(asdict(Settings()), 0) | {
     "feature_trust": 0.5,
     "link_trust": 1,
     "doubt": 1,
-    "sharpness": 10,
+    "sharpness": 40,
     "sharpness_doubt": 3,
-    "no_skill": 0.001,
     "prior_labels": 0.1,
 }
 ABLATIONS = {"GraphGP": GraphGP()}

@@ -28,7 +28,9 @@ class Inputs:
     """
 
     def __init__(self, graph: Any, column: Any, features: Any, name: str) -> None:
-        if graph is None and features is not None:
+        if graph is None:
+            if features is None:
+                raise TypeError("give a graph, or features, or both")
             graph = pd.DataFrame({"source": [], "target": []}, dtype=int)
         self._kind, self._nodes, ends, data = read_graph(graph)
         weights, edge_fates = read_weights(self._nodes, ends, data)

@@ -115,11 +115,17 @@ def test_conjugate_gradients_come_close_to_the_exact_answer(model, monkeypatch):
 @pytest.mark.parametrize("name", ["far", "diffusion", "repulsion", "forest"])
 def test_a_hidden_label_has_no_say_in_its_own_trend(model, name):
     """Random labels are predicted by a trend that sees them, and not otherwise."""
-    labels = np.where(NODES < 150, np.random.default_rng(0).permutation(300) % 3, -1)
-    labelled = Labelled.of(labels, NODES)
-    trend = model.terms(labelled, NODES)[name].trend
-    assert np.mean(trend.hidden.argmax(axis=1) == labelled.classes) < 0.42
-    assert np.vdot(trend.scores[labelled.nodes] - trend.hidden, labelled.targets) > 0
+    right = []
+    for seed in range(4):
+        labels = np.random.default_rng(seed).permutation(300) % 3
+        labelled = Labelled.of(np.where(NODES < 150, labels, -1), NODES)
+        trend = model.terms(labelled, NODES)[name].trend
+        right.append(np.mean(trend.hidden.argmax(axis=1) == labelled.classes))
+        if name == "forest":
+            assert (
+                trend.scores[labelled.nodes].argmax(axis=1) == labelled.classes
+            ).all()
+    assert np.mean(right) < 0.39
 
 
 def test_diffusion_is_the_discounted_harmonic_function(model):

@@ -105,7 +105,7 @@ def test_confidence_is_near_chance_on_a_random_graph(degree, per_class):
         graph = nx.gnm_random_graph(600, 300 * degree, seed=seed)
         answer = classify(graph, {i: i % 2 for i in range(2 * per_class)})
         found.append(answer.attrs["expected_accuracy"])
-    assert np.mean(found) < 0.65
+    assert np.mean(found) < 0.6
 
 
 @pytest.mark.parametrize("shares", [None, {0: 0.97, 1: 0.03}])
@@ -274,15 +274,20 @@ assert not {"torch", "torch_geometric"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_renaming_cora_without_features_changes_nothing(real):
-    data = real("Cora")
-    labels = sample_labels(data.y, 0, per_class=5)
-    assert changed_by_renaming(Graph.from_pyg(data).adjacency, labels) < 0.01
+@pytest.mark.parametrize(
+    ("name", "with_features"), [("Cora", False), ("CiteSeer", True), ("PubMed", False)]
+)
+def test_renaming_a_real_graph_changes_nothing(real, name, with_features):
+    data = real(name)
+    graph, labels = Graph.from_pyg(data), sample_labels(data.y, 0, per_class=5)
+    features = graph.features if with_features else None
+    assert changed_by_renaming(graph.adjacency, labels, features) < 0.01
 
 
-def test_suggest_avoids_cliques_that_have_a_label():
-    labels = {5 * clique: clique % 3 for clique in range(200)}
-    assert min(suggest(nx.caveman_graph(300, 5), labels, n=50)) >= 1000
+@pytest.mark.parametrize(("labelled", "cliques"), [(200, 300), (2500, 3000)])
+def test_suggest_avoids_cliques_that_have_a_label(labelled, cliques):
+    labels = {5 * clique: clique % 3 for clique in range(labelled)}
+    assert min(suggest(nx.caveman_graph(cliques, 5), labels, n=50)) >= 5 * labelled
 
 
 def test_suggest_skips_what_it_is_told_to():

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from support.classifying import posterior
 from support.datasets import toy_graph
@@ -215,15 +216,18 @@ def test_the_sides_of_a_multipartite_graph(sides, degree, least):
 
 
 def test_a_patchy_mesh_is_as_good_as_harmonic_propagation():
-    grid = nx.grid_2d_graph(60, 60)
-    patches = np.random.default_rng(0).integers(4, size=(12, 12))
-    truth = np.array([patches[i // 5, j // 5] for i, j in grid])
-    labels, laplacian = a_share_of(truth, 2 / 3), nx.laplacian_matrix(grid).tocsr()
-    free, harmonic = labels < 0, labels.copy()
-    pull = -laplacian[free][:, ~free] @ np.eye(4)[labels[~free]]
-    inner = laplacian[free][:, free].toarray()
-    harmonic[free] = np.linalg.solve(inner, pull).argmax(axis=1)
-    assert score(grid, truth, labels) > accuracy(harmonic, truth, labels) - 1
+    grid, gaps = nx.grid_2d_graph(60, 60), []
+    laplacian = nx.laplacian_matrix(grid).tocsr()
+    for seed in range(5):
+        patches = np.random.default_rng(seed).integers(4, size=(12, 12))
+        truth = np.array([patches[i // 5, j // 5] for i, j in grid])
+        labels = a_share_of(truth, 2 / 3)
+        free, harmonic = labels < 0, labels.copy()
+        pull = -laplacian[free][:, ~free] @ np.eye(4)[labels[~free]]
+        inner = laplacian[free][:, free].toarray()
+        harmonic[free] = np.linalg.solve(inner, pull).argmax(axis=1)
+        gaps.append(score(grid, truth, labels) - accuracy(harmonic, truth, labels))
+    assert np.mean(gaps) > -1
 
 
 def test_thresholds_in_a_table_are_nearly_as_good_as_a_forest():
@@ -265,3 +269,10 @@ def test_edges_that_say_little_cost_little(homophily):
         alone = mean_accuracy(data, 10, model=GraphGP(views=["own"]))
         gaps.append(mean_accuracy(data, 10) - alone)
     assert np.mean(gaps) > -3
+
+
+def test_with_unequal_classes_the_adjacency_does_not_pass_for_noise(real):
+    data = real("Minesweeper")
+    labels = sample_labels(data.y, 0, rate=0.3, proportional=True)
+    mine = GraphGP().fit(data, labels).predict_proba()[labels < 0, 1]
+    assert roc_auc_score(data.y[labels < 0], mine) > 0.84
