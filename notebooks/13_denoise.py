@@ -45,7 +45,11 @@ from numpy.polynomial import chebyshev
 from scipy import optimize, special, stats
 
 import support
-from support.experiments import maps, recorded
+from support.denoising import shrinkage
+from support.denoising.blend import Blender
+from support.denoising.settings import Settings
+from support.experiments import maps, recorded, rivals
+from support.graph import Graph
 from support.page import COLORS, figure, quote, table, use_style
 from support.theory import SAWTOOTH
 
@@ -68,22 +72,31 @@ noise = np.sqrt(pooled * (1 - pooled) / asked)
 result = support.denoise(edges, survey, noise=noise)
 result.head(3)
 
+
 # %% tags=["hide-input", "remove-output"]
-fig, axes = plt.subplots(2, 2, figsize=(6.4, 5.8))
-ends = [nodes.loc[edges[end], ["longitude", "latitude"]].to_numpy() for end in edges]
-panels = {"survey": survey, "estimate": result["estimate"], "truth": share}
-for ax, (name, column) in zip(
-    axes.flat, (panels | {"std": result["std"]}).items(), strict=True
-):
-    ax.plot(*np.transpose(ends, (2, 0, 1)), color="0.85", lw=0.5, zorder=0)
-    scale = {"vmax": 100 * share.max()} if name in panels else {"cmap": "magma_r"}
-    dots = ax.scatter(
-        "longitude", "latitude", 42, 100 * column, data=nodes, vmin=0, **scale
-    )
-    ax.set(title=name, aspect=1.18)
-    ax.axis("off")
-    fig.colorbar(dots, label="%" if name in panels else "points", shrink=0.75)
-figure("denoise_map", fig)
+def draw_maps(panels, std, unit):
+    """Three maps on one colour scale, and the standard deviation."""
+    fig, axes = plt.subplots(2, 2, figsize=(6.4, 5.8))
+    ends = [nodes.loc[edges[end], ["longitude", "latitude"]] for end in edges]
+    top = max(column.max() for column in panels.values())
+    for ax, (name, column) in zip(
+        axes.flat, (panels | {"std": std}).items(), strict=True
+    ):
+        ax.plot(*np.transpose(ends, (2, 0, 1)), color="0.85", lw=0.5, zorder=0)
+        scale = {"vmax": top} if name in panels else {"cmap": "magma_r"}
+        dots = ax.scatter(
+            "longitude", "latitude", 42, column, data=nodes, vmin=0, **scale
+        )
+        ax.set(title=name, aspect=1.18)
+        ax.axis("off")
+        fig.colorbar(dots, label=unit, shrink=0.75)
+    return fig
+
+
+panels = pd.DataFrame(
+    {"survey": survey, "estimate": result["estimate"], "truth": share}
+)
+figure("denoise_map", draw_maps(dict(100 * panels), 100 * result["std"], "%"))
 
 # %% tags=["remove-cell"]
 quote(
@@ -103,17 +116,62 @@ quote(
 #
 # :::
 #
-# `noise` is each value's standard error. For the mean of $m$ answers with standard deviation $s$, that is $s/\sqrt m$. **Take $s$ from all the nodes together**, as we did. A county where none of ten people has a degree would otherwise claim a standard error of zero, and be taken at its word.
+# `noise` is each value's standard error, and 0 means exact. **Take it from all the nodes together**, as we did. The textbook formula uses each county's own share, so one where none of ten people has a degree would claim to be exact. `denoise` refuses such zeros.
 #
-# Rates from counts work the same way. A count's variance equals its mean, so the rate's standard error is the root of the pooled rate over the population. Here we simulate a rare illness that follows the share of the elderly.
+# | The values | What to pass |
+# |---|---|
+# | Shares of $m$ answers | `noise` $= \sqrt{p(1 - p)/m}$, with the pooled share $p$ |
+# | Counts of events among $m$ people | The rates, and `noise` $= \sqrt{p/m}$, with the pooled rate $p$. Multiply by $m$ afterwards. |
+# | Several readings at a node | A Series that repeats the id. Their variance is pooled for you. |
+# | Measured to within 20% | `noise` $= 0.2\,y$ |
+#
+# ### An outbreak
+#
+# People smooth a map to find the places that stand out, so those must survive. We simulate an illness with 100 cases per 100,000 people everywhere, except in one county of middling size, where it has 300. Beside `denoise` we run a standard model for such maps, in which everything is normal.
 
 # %%
-people, risk = nodes["population"], nodes["elderly_pct"] / 10_000
-cases = rng.poisson(risk * people)
-rate, pooled_rate = cases / people, cases.sum() / people.sum()
-rates = support.denoise(edges, rate, noise=np.sqrt(pooled_rate / people))
-for name, guess in [("raw rates", rate), ("estimates", rates["estimate"])]:
-    print(f"{name} miss by {1e5 * np.mean((guess - risk) ** 2) ** 0.5:.0f} per 100,000")
+people = nodes["population"]
+struck = (people - 67_000).abs().idxmin()
+risk = pd.Series(100, nodes.index).mask(nodes.index == struck, 300)
+cases = rng.poisson(risk * people / 1e5)
+
+rate = 1e5 * cases / people
+rate_noise = 1e5 * np.sqrt(cases.sum() / people.sum() / people)
+rates = support.denoise(edges, rate, noise=rate_noise)
+
+borders = maps.adjacency_of(edges, nodes).astype(float)
+normal = rivals.fay_herriot(borders, rate.to_numpy(), rate_noise.to_numpy())[0]
+
+# %% tags=["hide-input", "remove-output"]
+panels = pd.DataFrame(
+    {"raw rate": rate, "estimate": rates["estimate"], "a normal model": normal}
+)
+figure("denoise_outbreak", draw_maps(dict(panels), rates["std"], "per 100,000"))
+
+# %% tags=["remove-cell"]
+peak, elsewhere = panels.loc[struck], (panels.drop(struck) - 100).pow(2).mean() ** 0.5
+assert abs(peak["estimate"] - peak["raw rate"]) < 15 < peak["estimate"] - peak.iloc[2]
+assert elsewhere["estimate"] < elsewhere["a normal model"] / 2
+quote(
+    denoise_peak_raw=peak["raw rate"],
+    denoise_peak=peak["estimate"],
+    denoise_peak_std=rates["std"][struck],
+    denoise_peak_normal=peak["a normal model"],
+    denoise_calm_raw=elsewhere["raw rate"],
+    denoise_calm=elsewhere["estimate"],
+    denoise_calm_normal=elsewhere["a normal model"],
+)
+
+# %% [markdown]
+# :::{glue:figure} denoise_outbreak
+# :name: fig-denoise-outbreak
+# :alt: Four maps. The raw rates are speckled, with one bright county. The estimate is flat except for that county. The normal model dims that county and keeps some speckle. The standard deviation is small except in that county and a few others.
+#
+# **The county that reported {glue:text}`denoise_peak_raw:.0f` is estimated at {glue:text}`denoise_peak:.0f` ± {glue:text}`denoise_peak_std:.0f`, where the normal model says {glue:text}`denoise_peak_normal:.0f`.** The other counties are off by {glue:text}`denoise_calm_raw:.0f` in the raw rates, by {glue:text}`denoise_calm_normal:.0f` under the normal model, and by {glue:text}`denoise_calm:.0f` in the estimate (root mean square).
+#
+# :::
+#
+# The normal model has one variance for all counties. That is too small for the outbreak, and too large for everywhere else.
 
 # %% [markdown]
 # ## The idea
@@ -138,13 +196,13 @@ for name, guess in [("raw rates", rate), ("estimates", rates["estimate"])]:
 #
 # where it equals $k_i\sigma_i^2$. That is less than both $\sigma_i^2$ and $\tau_i^2$, so we beat the value and the guess alike. A node with no value has $\sigma_i = \infty$, and gets the guess.
 #
-# We do not know $\tau_i$, but we can measure it, since $\mathbb{E}\, r_i^2 = \tau_i^2 + \sigma_i^2$. **This is the key step.** Nothing here asks the guess to be good, or a model to be true. Whatever the guess fails to capture shows in the misses, raises $k$, and widens the intervals.
+# We do not know $\tau_i$, but we can measure it, since $\mathbb{E}\, r_i^2 = \tau_i^2 + \sigma_i^2$. **This is the key step.** Nothing so far asks the guess to be good. Whatever the guess fails to capture shows in the misses, raises $k$, and widens the intervals.
 #
-# It is the estimator of {cite:t}`fay1979`, with the graph in place of their regression. {cite:t}`ignatiadis2019` study it for any predictor. What remains is to make good guesses.
+# It is the estimator of {cite:t}`fay1979`, with the graph in place of their regression. {cite:t}`ignatiadis2019` study it for any predictor. What remains is to make good guesses, and to learn how $\tau_i$ differs from node to node.
 #
 # ## Guesses
 #
-# Each guess weighs node $j$ by its precision $w_j \propto 1/(\tau^2 + \sigma_j^2)$, scaled to a mean of 1. It also reports its **doubt** $h_i$: the share $k$ that its own model would give to a value of weight 1.
+# Each guess weighs node $j$ by its precision $w_j \propto 1/(\tau_j^2 + \sigma_j^2)$, scaled to a mean of 1. It also reports its **doubt** $h_i$: the share $k$ that its own model would give to a value of weight 1.
 #
 # ### Neighbours
 #
@@ -178,7 +236,7 @@ penalties = np.geomspace(1 / 32, 128, 10)
 
 def neighbours(y, w):
     """Twenty pairs of guess and doubt. They smooth what the mean leaves."""
-    mean = ridge(np.zeros((n, 1)), y, w)[0]
+    mean = ridge(np.zeros((n, 1)), y, w)[1]
     for p, t in [(p, t) for p in (1, 2) for t in penalties]:
         series = chebyshev.chebinterpolate(
             lambda a, t, p: 1 / (1 + (t * (1 - a)) ** p), 64, (t, p)
@@ -186,7 +244,9 @@ def neighbours(y, w):
         S = modes * chebyshev.chebval(spectrum, series) @ modes.T
         own, others = S.diagonal().mean(), S - np.diag(S.diagonal())
         support = (others @ w).clip(0) + series[1] / 1000
-        yield mean + others @ (w * (y - mean)) / support, own / (own + support)
+        average = others @ (w * (y - mean)) / support
+        largest = np.max(abs(y - mean) * w.clip(max=1) ** 0.5)
+        yield mean + average.clip(-largest, largest), own / (own + support)
 
 
 # %% [markdown]
@@ -205,7 +265,7 @@ def neighbours(y, w):
 
 # %%
 def ridge(X, y, w):
-    """The guess and doubt of a ridge regression."""
+    """The score, guess and doubt of the best ridge regression."""
     X, centred = X - w @ X / n, y - w @ y / n
     gram, fits = X.T @ (w[:, None] * X), []
     for penalty in np.logspace(-7, 3, 41) * (
@@ -216,19 +276,19 @@ def ridge(X, y, w):
         score = (n - 1 - 1.4 * w @ K.diagonal()) / np.sqrt(w @ residual**2)
         free = 1 - w * variance
         fits.append((score, y - residual / free, variance / (variance + free)))
-    return max(fits, key=lambda fit: fit[0])[1:]
+    return max(fits, key=lambda fit: fit[0])
 
 
 def eigenvectors(y, w):
-    """A pair of guess and doubt for each prior."""
-    scale = (degree + 0.01 * degree.mean()) ** -0.5
+    """A pair of guess and doubt for each of the six best priors."""
+    scale = degree.clip(degree.mean() / 4) ** -0.5
     a, vectors = np.linalg.eigh(scale[:, None] * adjacency * scale)
     ranked = np.sort(a**2)[::-1]
     cuts = ranked[[2, 4, 8, n // 12 + 2]]
     priors = [(a**2 - b).clip(0) * side for b in cuts for side in (a > 0, a < 0, 1)]
     priors.append(priors[-3] / (2 * ranked[0] - ranked[4] - a**2 + 1e-6) ** 3)
-    for prior in priors:
-        yield ridge((scale[:, None] * vectors * prior**0.5)[:, prior > 0], y, w)
+    fits = [ridge((scale[:, None] * vectors * v**0.5)[:, v > 0], y, w) for v in priors]
+    return [fit[1:] for fit in sorted(fits, key=lambda fit: -fit[0])[:6]]
 
 
 # %% [markdown]
@@ -239,17 +299,17 @@ def eigenvectors(y, w):
 # Since every guess leaves its node out, we can compare them fairly on the values themselves. We take the average, with shares $\pi \ge 0$ that sum to 1, which minimises
 #
 # $$
-# \frac{1}{V} \sum_i w_i \Big(y_i - \sum_j \pi_j m_{ij}\Big)^2 + 10 \|\pi\|^2 .
+# \sum_i w_i \Big(y_i - \sum_j \pi_j m_{ij}\Big)^2 .
 # $$
 #
-# This is **stacking** {cite:p}`wolpert1992`. Here $V$ is the best single guess's mean squared miss. The second term spreads the shares when a small map cannot choose. Then, node by node, a guess counts for more where its $1 - h_i$ is above its average. We stack the eigenvector guesses first, and their blend with the rest.
+# This is **stacking** {cite:p}`wolpert1992`. Then, node by node, a guess counts for more where its $1 - h_i$ is above its average. We stack the eigenvector guesses first, and their blend with the rest.
 
 
 # %%
 def stack(guesses, y, w):
     means, doubts = np.transpose(guesses, (1, 0, 2))
     gram = (y - means) * w @ (y - means).T
-    gram = gram / gram.diagonal().min() + 10 / n * np.eye(len(gram))
+    gram = gram / gram.diagonal().min() + 1e-4 * np.eye(len(gram))
     system = np.vstack([np.linalg.cholesky(gram).T, np.ones(len(gram))])
     shares = optimize.nnls(system, np.eye(len(system))[-1])[0]
     local = shares[:, None] * (1 - doubts) / (1 - doubts).mean(axis=1, keepdims=True)
@@ -257,56 +317,92 @@ def stack(guesses, y, w):
 
 
 def blend(y, w):
-    """The guess, its doubt, and more variance for nodes that are poorly linked."""
-    w = w / w.mean()
-    mean, near = ridge(np.zeros((n, 1)), y, w), list(neighbours(y, w))
-    m, h = stack([mean, stack(list(eigenvectors(y, w)), y, w), *near], y, w)
-    reach = 1 - near[9][1]
-    explained = max(w @ ((y - mean[0]) ** 2 - (y - m) ** 2) / n, 0)
-    return m, h, explained * (1 - reach / reach.mean()).clip(0) ** 2
+    mean = ridge(np.zeros((n, 1)), y, w)[1:]
+    return stack([mean, stack(eigenvectors(y, w), y, w), *neighbours(y, w)], y, w)[0]
 
+
+y, w = survey.to_numpy(), asked.to_numpy() ** 0.5
+w /= w.mean()
+blender = Blender(Graph(borders, np.zeros((n, 0))), np.ones(n, bool), Settings())
+difference = abs(blend(y, w) - blender(y, w).mean).max() / y.std()
+assert difference < 1e-3
+print(f"largest difference from the package, in standard deviations: {difference:.0e}")
 
 # %% [markdown]
-# The last value is for islands. Where even the widest Laplacian filter finds no values, the guess is also missing all that the graph explains elsewhere. At a node with no value, the package adds the variance among the guesses too, so intervals widen inside a hole.
+# That is the package's guess, up to the rounding of its single-precision products.
 #
+# (denoise-tails)=
 # ## Shrink
 #
-# We write $\tau_i^2$ as a level times a shape of mean 1. There are two shapes: one grows with the odds of the doubt, and one with the node's own noise, as for counts. Taking the misses as independent and normal gives each level and shape a likelihood. We average {eq}`denoise-share` over them, with a prior that is flat in a typical node's $k$.
+# With one $\tau$ for all nodes, every county of the same size would keep the same share of its miss, be that miss ordinary or ten times too large. So we let each node draw its own $\tau^2$ from a short list, and take the guess's error to be normal given that draw. Most nodes lie in the **core**, with $\tau_0^2$. The **tails** $\tau_1^2, \tau_2^2, \dots$ start at three times a typical squared miss, and grow tenfold until they reach the largest. If a share $\rho_c$ of the nodes lies in class $c$, a miss has the density
 #
-# The variance is $k_i \sigma_i^2$, plus what the uncertainty of $k_i$ does to the estimate. All nodes share one measurement of the level, and if it is too low then every interval fails together. So we raise $k_i \sigma_i^2$ by its own standard deviation.
+# $$
+# \sum_c \rho_c\, \phi(r_i;\, \tau_c^2 + \sigma_i^2),
+# $$ (denoise-mixture)
+#
+# where $\phi(r; v)$ is the normal density with variance $v$. By Bayes's rule, the chance $q_{ic}$ that node $i$ is in class $c$ is that class's part of this sum. Within a class {eq}`denoise-share` gives the posterior mean, so overall
+#
+# $$
+# \begin{aligned}
+# k_i &= \sum_c q_{ic}\, \frac{\tau_c^2}{\tau_c^2 + \sigma_i^2}, \\
+# w_i &\propto \sum_c \frac{q_{ic}}{\tau_c^2 + \sigma_i^2} .
+# \end{aligned}
+# $$ (denoise-kept)
+#
+# A miss that noise cannot explain puts its node in a tail. There $k_i$ is near 1, so **the node is believed**, and $w_i$ is near 0, so **it does not drag its neighbours**. The same formula deals with a broken value such as −9999: it stays as it is, and harms nothing else. Since the guesses need the weights, we guess and shrink in turn, three times at most.
+#
+# The shares come from expectation–maximisation: set each $\rho_c$ to the mean of the $q_{ic}$, and repeat. {cite:t}`stephens2017` shrinks estimated effects in this way. A small map cannot pin $\tau_0$ down, so we average over it, with a prior that is flat in a typical node's $k$. The likelihood treats the misses as independent, which they are not quite.
 
 
 # %%
-def shrink(r, v, shapes, most=0, extra=0):
-    """The share k, the variance, and the level of tau², for noise variances v."""
-    low, high = np.median(r**2) + np.median(v), np.mean(r**2) + np.median(v)
-    level = np.repeat(np.geomspace(low / 1e4, 30 * high, 60), len(shapes))[:, None]
-    tau2 = np.minimum(level * np.tile(shapes, (60, 1)), level.clip(most)) + extra
-    scores = stats.norm.logpdf(r, scale=np.sqrt(tau2 + v)).sum(axis=1)
-    p = special.softmax(scores + np.log(level / (level + np.median(v)) ** 2)[:, 0])
-    k = p @ (tau2 / (tau2 + v))
-    doubt = p @ (tau2 / (tau2 + v) - k) ** 2
-    return k, (k + doubt**0.5).clip(max=1) * v + doubt * r**2, p @ level[:, 0]
+def share_kept(r, v):
+    """Each node's k, for misses r and noise variances v, with two tails."""
+    typical = np.sort(r**2)[: n - n // 10].mean() / 0.623  # Unbiased for normal r.
+    cores = (typical + np.median(v)) * np.geomspace(1e-4, 10, 48)[:, None]
+    tails = 3 * typical * np.array([[1], [10]])
+    in_core, in_tail = (stats.norm.pdf(r, scale=(t + v) ** 0.5) for t in (cores, tails))
+    prior = np.log(cores / (cores + np.median(v)) ** 2)[:, 0]
+    rho = np.array([0.9, 0.05, 0.05])
+    for _ in range(100):
+        density = rho[0] * in_core + rho[1:] @ in_tail
+        posterior = special.softmax(np.log(density).sum(axis=1) + prior)
+        q = rho[:, None] * np.vstack([posterior @ in_core, in_tail])
+        rho = (q / q.sum(axis=0)).mean(axis=1)
+    kept = rho[0] * in_core * cores / (cores + v)
+    kept += rho[1:] @ (in_tail * tails / (tails + v))
+    return posterior @ (kept / density)
 
 
-def by_hand(y, v):
-    mean = np.average(y, weights=1 / (v + y.var()))
-    spread = shrink(y - mean, v, [np.ones(n)])[2]  # The variance of the signal.
-    level = spread / 2
-    for _ in range(2):  # The weights need tau², so guess again once it is measured.
-        m, h, extra = blend(y, 1 / (level + v))
-        odds = h / (1.02 - h)
-        shapes = [(1 + odds / odds.mean()) / 2, (level + v) / (level + v).mean()]
-        k, variance, level = shrink(y - m, v, shapes, spread, extra)
-    return np.column_stack([m + k * (y - m), variance**0.5])
+v = rate_noise.to_numpy() ** 2
+r = rate.to_numpy() - blend(rate.to_numpy(), 1 / v / np.mean(1 / v))
+k = share_kept(r, v)
 
-
-difference = abs(by_hand(survey.to_numpy(), noise.to_numpy() ** 2) - result).max().max()
-assert difference < 1e-5
-print(f"largest difference from the package: {difference:.0e}")
+misses = shrinkage.Misses(r, v, [np.ones(n)], np.zeros(n), np.zeros(n))
+package = shrinkage.shrink(misses, shrinkage.fit_law(misses, Settings())).keep
+assert abs(k - package).max() < 0.01
+print(f"the outbreak keeps {k[nodes.index == struck][0]:.0%} of its miss,")
+print(f"and the median county {np.median(k):.0%}")
 
 # %% [markdown]
-# That is the package's answer, up to the rounding of its single-precision products.
+# Small counts and 0/1 answers are skewed by chance alone. So the package never puts a value in a tail if it is within four Poisson errors of its guess, counting in units of the least step between two values. A given noise narrows that to one step plus $4\sigma_i$.
+#
+# It also lets the core's $\tau_0^2$ vary over the map, and averages over four shapes for it: with the doubt $h_i$, with how far the guess lies above or below the median guess, or with the node's own noise. Where even the widest filter finds no values, it adds the variance that the graph explains elsewhere. At a node with no value it adds the variance among the guesses, so intervals widen inside a hole.
+#
+# ### The interval
+#
+# The variance is the posterior's: the mean of $k\sigma_i^2$ over the classes, plus $r_i^2$ times the variance of $k$. We widen it in two ways. All nodes share one $\tau_0$, and if that is too low then every interval fails together, so we add the standard deviation that it gives to $k\sigma_i^2$. And noise hides the tails: a rich county whose income came out low looks ordinary. So unless the misses look normal, the interval supposes that a part of the core has ten times its variance. That part is half the mean of $1 - k_i$.
+#
+# ### The scale
+#
+# Populations span four orders of magnitude, and their averages are ruled by a few cities. Such values are better smoothed as $z = \operatorname{asinh}(y/u)$, which is a logarithm well above the unit $u$, but accepts zero. We try the plain scale and two units. Each is scored by the log density {eq}`denoise-mixture` of a quick guess's misses, plus $\sum_i \log dz_i/dy_i$, which makes it a density of the same $y$. The result's `attrs["logarithmic"]` says whether a curved scale won.
+#
+# The noise has mean zero on the scale of $y$, and a curve would bias it. So we use the curve's tangent at the last estimate $\hat z_i$:
+#
+# $$
+# z_i = \hat z_i + \frac{y_i - u \sinh \hat z_i}{u \cosh \hat z_i},
+# $$
+#
+# whose standard error is $\sigma_i / (u \cosh \hat z_i)$. On the way back, a posterior variance $s^2$ multiplies the estimate by $e^{s^2/2}$, as for a log-normal mean. That keeps the total. A node with no value gets the median instead, held within the range of the known values.
 #
 # ## When the noise is unknown
 #
@@ -315,10 +411,10 @@ print(f"largest difference from the package: {difference:.0e}")
 # **The estimate.** A signal that is rough between neighbours is likely to be rough at a single node too. The model behind $S$ says by how much: $g$ is Gaussian with precision $tL/\sigma^2$, so $y$ has precision $(I - S)/\sigma^2$. With $e = (I - S)y$, the likeliest $\sigma^2$ is $e^\top y/n$, and the log-likelihood of $t$ is then
 #
 # $$
-# \ell = \tfrac12 \log\det(I - S) - \tfrac n2 \log e^\top y .
+# \ell = \tfrac12 \log{\det}_+(I - S) - \tfrac n2 \log e^\top y .
 # $$
 #
-# Differentiate, using $dS/d\log t = -S(I - S)$. If every $S_{ii}$ is $h$, then $e = (1 - h)r$, and
+# Here $\det_+$ leaves out the zero eigenvalue of each component, and we neglect their number beside $n$. Differentiate, using $dS/d\log t = -S(I - S)$. If every $S_{ii}$ is $h$, then $e = (1 - h)r$, and
 #
 # $$
 # \begin{aligned}
@@ -329,7 +425,9 @@ print(f"largest difference from the package: {difference:.0e}")
 #
 # So no determinant is needed. The likeliest $t$ is the one whose guesses are uncorrelated with their misses, and there $\sigma^2$ is the mean of $(1 - h) r^2$. We integrate this slope over $t$, and average $\sigma^2$ under a prior on $h$.
 #
-# The same sums for $p = 2$ give a second opinion, and the eigenvectors a third: that all they miss is noise. One of these replaces the first if it predicts clearly better. With features, we repeat this on what they leave, and take the smaller noise. Then $k = 1 - \sigma^2/V$.
+# The same sums for $p = 2$ give a second opinion, and the eigenvectors a third: that all they miss is noise. One of these replaces the first if it predicts clearly better. With features, we repeat this on what they leave, and take the smaller noise. This $\sigma$ then goes into {eq}`denoise-kept`.
+#
+# Since it may be too large, a value above its guess is then always shrunk on the plain scale, where it loses less.
 #
 # **The interval.** Put $\tau^2 = V - \sigma^2$ in {eq}`denoise-risk`. It is linear in $\sigma^2$, so it is largest at one end, with no noise or nothing but noise:
 #
@@ -337,13 +435,13 @@ print(f"largest difference from the package: {difference:.0e}")
 # \text{std} = \max(k, 1 - k) \sqrt V .
 # $$
 #
-# This holds for every split, and is at most the size of a typical miss. We widen it as Student's $t$ does, which matters only for a handful of values. If you know a bound on the noise, `max_noise` moves the second end.
+# For a fixed $k$ and a known $V$, this bounds the root mean square error under every split. The package puts in each node's estimated $k_i$ and $V_i$, so there it is a rule whose coverage must be measured. We widen it as Student's $t$ does, which matters only for a handful of values. If you know a bound on the noise, `max_noise` moves the second end.
 
 
 # %%
 def noise_level(y):
     w, d = np.ones(n), n / np.sum(tilde**2)
-    centred = y - ridge(np.zeros((n, 1)), y, w)[0]
+    centred = y - ridge(np.zeros((n, 1)), y, w)[1]
     log_t, step = np.linspace(*np.log(penalties[[0, -1]]), 200, retstep=True)
     opinions = []
     for family in np.split(np.array(list(neighbours(y, w))), 2):
@@ -354,55 +452,72 @@ def noise_level(y):
         slope, free, *found = (np.interp(log_t, np.log(penalties), x) for x in rows)
         p = np.exp(step * slope.cumsum()) * stats.beta.pdf(1 - free, 8, d)
         opinions.append(np.average(found, 1, p * np.gradient(free)))
-    r = y - stack(list(eigenvectors(y, w)), y, w)[0]
+    r = y - stack(eigenvectors(y, w), y, w)[0]
     levels, sizes = np.transpose([*opinions, [np.mean(r**2), np.mean(abs(r))]])
     return levels[
         np.argmin(n * np.log(sizes) + 14 * min(1, 6 / d) * np.array([0, 1, 1]))
     ]
 
 
-y = survey.to_numpy()
-m, h, extra = blend(y, np.ones(n))
-V = np.mean((y - m) ** 2)
-k = 1 - min(noise_level(y), V) / (V + extra)
-local = np.minimum(V / (1.02 - h) / np.mean(1 / (1.02 - h)) + extra, max(V, y.var()))
-std = np.maximum(k, 1 - k) * local**0.5 * stats.t.ppf(0.975, n - 1) / 1.96
-
-blind = support.denoise(edges, survey)
-difference = abs(np.column_stack([m + k * (y - m), std]) - blind).max().max()
-assert difference < 1e-5
-print(f"largest difference from the package: {difference:.0e}")
+np.testing.assert_allclose(noise_level(y), blender(y, np.ones(n)).noise, rtol=1e-3)
 
 # %% [markdown]
 # The result's `attrs` hold the noise level, and the parts that carry weight.
 
 # %%
+blind = support.denoise(edges, survey)
 print(f"noise {blind.attrs['noise']:.3f}, parts {blind.attrs['parts']}")
 
 # %% [markdown]
 # ### The constants
 #
-# These were fixed on the states west of the Mississippi, on generated graphs, and on one social network.
+# The tuned constants are the fields of `support.denoising.settings.Settings`. They were fixed on the states west of the Mississippi, on generated graphs, and on one social network.
 #
-# | Constant | Reason |
+# | Setting | Value | What it does |
+# |---|---|---|
+# | `freedom` | 1.4 | Counts each degree of freedom so often. Plain cross-validation sometimes smooths far too little {cite:p}`kim2004`. |
+# | `least_degree` | 1/4 of the mean | A floor on the degrees, so that tiny components do not take all the eigenvalues |
+# | `opposition` | 3 | Neighbours that differ by so many standard errors get the filter $S(-\tilde A)$ |
+# | `tail_start` | 3 | The first tail's variance, in typical squared misses |
+# | `scale_fee` | 10 | The log likelihood that a curved scale must gain |
+# | `caution` | 1/2 | The part of a hidden core that the intervals take to be wider |
+# | `kept_prior` | 8 | With unknown noise, $h$ has the prior Beta(8, $d$), where $d = n/\lVert\tilde A\rVert_F^2$ is about the degree |
+# | `smoother_fee` | 14 | What a smoother model must gain in $n \log(\text{mean } \lvert r\rvert)$ to set the noise, times $\min(1, 6/d)$ |
+#
+# We take each away in turn, on four draws of thirteen problems like those below. The table gives the problem that suffers most.
+
+# %% tags=["hide-input"]
+runs = recorded("denoise_constants")
+runs = runs.groupby(["without", "problem"], sort=False).mean(numeric_only=True)
+full, others = runs.loc["nothing"], runs.drop("nothing")
+ratio = (others / full)[["error", "given_error"]].max(axis=1).groupby("without")
+lost = (full - others)["given_top_cover"].groupby("without")
+worth = {
+    "error rises by (%)": 100 * (ratio.max() - 1),
+    "on": ratio.idxmax().str[1].where(ratio.max() > 1.005, ""),
+    "top 2% covered less (points)": 100 * lost.max(),
+}
+table(pd.DataFrame(worth), ".0f")
+
+# %% [markdown]
+# The other numbers set grids and guards.
+#
+# | Number | Reason |
 # |---|---|
 # | $t$ from 1/32 to (degree of the polynomial)²/32 | From the plain neighbour mean to the widest filter that the polynomial can draw |
-# | 1/1000 of a neighbour added to the sum in {eq}`denoise-neighbours` | With no value in reach, the guess is the mean, or the features' |
-# | $S(-\tilde A)$, if neighbours oppose each other by 3 standard errors | Chance alone seldom flips the sign |
+# | 1/1000 of a neighbour added to the sum in {eq}`denoise-neighbours`, and no average beyond the largest residual | With no value in reach, the guess is the mean, or the features'. For $p = 2$ the sum can all but cancel. |
 # | Cut-offs $b$ that pass 2, 4, 8, … eigenvectors, $n/12 + 2$ at most | More would fit a small map's noise. Negative eigenvalues need two linked values as evidence. |
 # | One more prior, divided by the cube of the distance from the top of the spectrum | Very smooth signals, and sparse readings |
-# | 1% added to each degree | Keeps tiny components from taking all the eigenvalues |
-# | Degrees of freedom counted 1.4 times, over 41 penalties | Plain cross-validation sometimes smooths far too little {cite:p}`kim2004` |
 # | The kernel is as wide as the features' spread, after an arcsinh | No unit, and long tails are tamed |
 # | The log of 0.1 + degree ÷ mean degree is a feature if degrees vary by over half their mean | The random walk divides the degree out, and on social graphs it matters |
-# | 10 in the stacking | More helps small maps and hurts weak signals on large graphs |
-# | 60 levels; half the signal's variance to start; $1.02 - h$; half of the first shape is flat | A wide grid, a first guess, odds of 50 at most, and room for signal that belongs to one node |
-# | Prior Beta(8, $d$) on $h$, with $d = n/\lVert\tilde A\rVert_F^2$ about the degree | Keeps over half of the miss on a small map, where the data cannot tell, and little on a dense graph |
-# | $14 \min(1, 6/d)$, in $n \log(\text{mean } \lvert r\rvert)$, to replace the Laplacian's noise level | A smoother model calls more of the miss noise, which is the costly mistake. With many neighbours there is less to gain. |
-# | A *wild* value lies outside the middle 98% by $1 + 20/n$ times its width, plus $4\sigma_i$ | It would spoil every sum of squares. It is kept as it is, listed in `attrs["wild"]`, and not used for other nodes. |
+# | Half of a shape is flat, and the doubt's is $h/(1.02 - h)$ | Room for signal that belongs to one node, and odds of 50 at most |
+# | The first weights use the median as the guess, with tails that start 100 times later | They need only set broken values aside |
+# | The units $u$ are the median positive value and a quarter of the 5% quantile, and at least four steps | A mild curve and a logarithm. They are tried if nine values in ten are not negative. |
+# | The misses look normal if the tails hold under 1%, the scale is plain, the values are not small counts, and the core does not follow the height of the guess | Then the intervals need no caution |
+# | A node is *wild* if its tail is over 1,000 typical squared misses | It is listed in `attrs["wild"]`, and a node with no value is never taken to be one |
 # | A part is named if its guesses beat the mean's by $4/n$ and hold a tenth of the shares | Affects only `attrs["parts"]` |
 #
-# The rest bound the work. Features are reduced to 128 directions. A small graph gets a polynomial of degree 64, 96 eigenvectors from 192 products, and 96 landmarks for the kernel. Each is cut to $2 \times 10^7/(2 \cdot \text{edges} + 5n)$, but not below 24 products or 16 columns.
+# The rest bound the work. Features are reduced to 128 directions, and the shares $\rho$ are fitted on at most 8,192 misses. A small graph gets a polynomial of degree 64, 96 eigenvectors from 192 products, and 96 landmarks for the kernel. Each is cut to $8 \times 10^6/(2 \cdot \text{edges} + 5n)$, but not below 24 products or 16 columns.
 #
 # The diagonal of $S$ comes from 192 probe vectors, cut likewise to no fewer than 8. It is exact if each value has a probe to itself. Otherwise nodes share probes at random, and renaming them moves the estimates by a small fraction of `std`. Choosing shares and penalties, and taking the trend out before smoothing, also let a trace of $y_i$ into $m_i$. So we measure the coverage below, and do not assume it.
 #
@@ -543,7 +658,50 @@ figure("denoise_filters", fig)
 #
 # ## How well does it work?
 #
-# The rest of the chapter reads recorded experiments, in which *error* is the mean squared error. Their draws played no part in the design, and nor did the maps cut from single states. The kinds of generated graph and signal did, and so did the western part of the map of all counties. Georgia's survey was known beforehand to be a hard case.
+# The rest of the chapter reads recorded experiments, in which *error* is the mean squared error. Their draws played no part in the design, and nor did the maps cut from single states. The kinds of generated graph and signal did, and so did the western part of the map of all counties. Georgia's survey and outbreak were known beforehand to be hard cases.
+#
+# ### Places that stand out
+#
+# These are the counties east of the Mississippi, with twenty draws of each case. In the *outbreaks*, 2% of the counties have three times the rate of the rest. Populations are skewed, incomes mildly so, and net migration has heavy tails on both sides. `denoise` is given the noise.
+
+# %% tags=["hide-input"]
+tails = recorded("denoise_tails").groupby("signal", sort=False).mean(numeric_only=True)
+standing = {
+    "error ÷ raw": tails["given_error"] / tails["raw"],
+    "total ÷ truth": tails["given_total"],
+    "covered": tails["given_cover"],
+    "top 2% covered": tails["given_top_cover"],
+}
+table(pd.DataFrame(standing).rename_axis(None), ".2f")
+
+# %% tags=["remove-cell"]
+assert (standing["error ÷ raw"] < 1.25).all() and (tails["given_cover"] > 0.9).all()
+assert (tails["given_total"] - 1).abs().max() < 0.05
+codes = recorded("denoise_codes").groupby("code").mean(numeric_only=True)
+harm = [codes[f"{c}error"] / codes[f"{c}removed"] - 1 for c in ("", "given_")]
+assert np.max(harm) < 0.15
+quote(denoise_harm=np.max(harm))
+
+missing = recorded("denoise_missing").groupby(["values", "known"], sort=False)
+missing = missing.mean(numeric_only=True)
+quote(denoise_behind=(missing["trees"] - missing["denoise"]).max())
+
+# %% [markdown]
+# The top 2% are the nodes with the largest true values. Their intervals fail more often, since any method that shrinks must pull them down. That is worst for the outbreaks: a county of 2,000 people expects two cases, and six are too few to prove anything. On populations there is nothing to gain, as neighbours say little that a 20% error does not.
+#
+# We also replaced 3% of the incomes by a code: 0, −9999, 999999, −666666666 or 3.4 × 10³⁸. The error at the other counties is at most {glue:text}`denoise_harm:.0%` above what it is when those values are removed by hand.
+#
+# ### Filling gaps
+#
+# With `noise=0`, `denoise` predicts the values that it was not given. The rival is boosted trees on the features, their means over the neighbours, and the mean of the known neighbours. The data are the eastern counties' incomes, and house prices in the districts of California south of 36°, each joined to its eight nearest. There are ten draws.
+
+# %% tags=["hide-input"]
+shown = missing[["denoise", "trees", "cover"]]
+shown.index = [f"{values}, {known:,} known" for values, known in missing.index]
+table(shown.set_axis(["R², denoise", "R², trees", "covered"], axis=1), ".2f")
+
+# %% [markdown]
+# `denoise` is ahead with few values. With many prices the trees gain up to {glue:text}`denoise_behind:.3f`. Two rules were added after a first run on these data, so the last two tables flatter them a little: the range on predictions, and less caution where the noise is small. Likewise `scale_fee` and the rule for small counts were settled after a first run of the surveys and coin flips below.
 #
 # ### Small maps
 #
@@ -567,7 +725,7 @@ table(
 
 # %% tags=["remove-cell"]
 by_map = small.groupby(["map", "signal", "noise"]).mean(numeric_only=True)
-assert (relative["given_error"] < 1.05).all()
+assert (relative["given_error"] < [1, 1, 1.1, 1.1]).all()
 assert (relative["given_features_error"] < 1).all()
 quote(
     denoise_small_most=relative["given_error"].max() - 1,
@@ -575,7 +733,9 @@ quote(
 )
 
 # %% [markdown]
-# Given the noise, `denoise` is at most {glue:text}`denoise_small_most:.0%` behind the model that was built for this job, and {glue:text}`denoise_small_worst:.0%` on its worst single map. With features it is ahead. Giving the noise matters most when it differs from node to node.
+# Given equal noise, `denoise` is just ahead of the model that was built for this job. With unequal noise it is up to {glue:text}`denoise_small_most:.0%` behind, and {glue:text}`denoise_small_worst:.0%` on its worst single map: that is the price of believing nodes that stand out. With features it is ahead.
+#
+# **If the noise differs from node to node, give it.** Otherwise a noisy node cannot be told from one that stands out, and keeps its value.
 #
 # ### All counties
 #
@@ -598,7 +758,7 @@ table(pd.DataFrame(comparison).T.rename_axis(columns="mean squared error"), ".3f
 # %% tags=["remove-cell"]
 excess = plain["error"] / plain["laplacian"] - 1
 saving = 1 - (plain["features_error"] / plain["laplacian"]).mean()
-assert excess.max() < 0.05 and saving > 0.15
+assert excess.max() < 0.02 and saving > 0.15
 quote(denoise_excess=excess.max(), denoise_saving=saving)
 
 # %% [markdown]
@@ -641,24 +801,28 @@ table(shown.rename_axis(index=None, columns="signal, noise"), ".2f")
 assert (grid["given_error"] < 1.1 * free + 5 * grid["raw"] / 1600).all()
 assert (grid["error"] < grid["neighbours"]).iloc[-4:].all()
 precise = county.loc[0.1, 0.0]
+exact = tails.loc["population ± 1%"]
+assert (precise["error"] < 1.15 * precise["raw"]).all()
+assert abs(exact["typical"] - 1) < 0.05
 quote(
     denoise_constant=1600 * (grid["given_error"] / grid["raw"])["constant, 1.0"],
-    denoise_precise=(precise["error"] / precise["raw"]).mean(),
-    denoise_precise_given=(precise["given_error"] / precise["raw"]).mean(),
+    denoise_precise=(precise["error"] / precise["raw"]).max(),
+    denoise_exact_typical=exact["typical"] - 1,
+    denoise_exact_total=1 - exact["total"],
 )
 
 # %% [markdown]
 # The ratio is large for a constant, but the error is not: given the noise it is {glue:text}`denoise_constant:.0f` $\sigma^2/n$, where the mean has $\sigma^2/n$. That is the price of looking for a signal.
 #
-# **Without `noise`, precise values are smoothed too much.** The white signals are the extreme, and no method can both keep them and remove pure noise. Real data shows it mildly: on the counties with $\sigma = 0.1$, the error is {glue:text}`denoise_precise:.1f` times that of the raw values, and {glue:text}`denoise_precise_given:.2f` times once the noise is given. If you know the noise, or a bound on it, say so.
+# **Without `noise`, what belongs to one node may be smoothed away.** The white signals are the extreme, and no method can both keep them and remove pure noise. The counties' three signals with $\sigma = 0.1$ are barely touched: the error is at most {glue:text}`denoise_precise:.2f` times that of the raw values. Populations are rougher. Known to 1%, they come back with the median county only {glue:text}`denoise_exact_typical:.0%` too large, but lose {glue:text}`denoise_exact_total:.0%` of their total. If you know the noise, or a bound on it, say so.
 #
 # There are five more limits.
 #
 # - Errors that neighbours share are kept as signal.
 # - The neighbours' guesses reach 64 edges, and 24 on the largest graphs. Further from any value, only eigenvectors and features inform a node.
 # - Inside a large hole in the values, a smooth signal is flattened. The intervals widen there.
-# - Estimates are not confined to a range, so a chance near 0 can come out just below it.
-# - A code for a missing value must be made NaN. One like −9999 is refused, but one like 0 or 9999 is taken as a value, and counts as wild only if it is far out and under 1% of the values.
+# - Estimates are not confined to a range, so on the plain scale a chance near 0 can come out just below it.
+# - A code for a missing value comes back as it is; make it NaN to get an estimate there. A code that lies among the true values cannot be told from them.
 #
 # ### Do the intervals cover?
 #
@@ -721,12 +885,13 @@ quote(
 #
 # Georgia's map is installed with the package, as part of `libpysal`. To rerun the experiments on the other counties, set `GRAPH_FILES` to a folder that holds `us_county/raw`.
 #
-# That is a copy of `datasets/election` in the GitHub repository `000Justin000/gnn-residual-correlation`, at commit `03608b39`. {cite:t}`jia2020` collected these tables from the US Census Bureau and the USDA Economic Research Service. `support.experiments.maps` builds the graph and the variables from `adjacency.txt` and five of its tables: `education`, `election`, `income`, `population` and `unemployment`.
+# That is a copy of `datasets/election` in the GitHub repository `000Justin000/gnn-residual-correlation`, at commit `03608b39`. {cite:t}`jia2020` collected these tables from the US Census Bureau and the USDA Economic Research Service. `support.experiments.maps` builds the graph and the variables from `adjacency.txt` and five of its tables: `education`, `election`, `income`, `population` and `unemployment`. The house prices are the `housing` table that [Running the book](../book/running.md) lists.
 #
 # ## Recap
 #
 # - Guess each node from the others, and keep the share $\tau^2/(\tau^2 + \sigma^2)$ of the miss.
-# - The misses measure $\tau$, so the intervals do not rest on a model of the signal.
+# - The misses measure $\tau$. The intervals assume that they are a mixture of normals, on the chosen scale.
+# - A node in a tail keeps its value, and has little say in its neighbours' guesses.
 # - Neighbours suit maps and eigenvectors suit graphons; stacking lets the data choose.
 # - A filter that is zero on the bulk replaces the third term of Theorem 1 by $1/d$.
 # - Signal that belongs to one node cannot be told from noise. Give `noise` if you know it.

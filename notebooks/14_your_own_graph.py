@@ -273,7 +273,7 @@ table(reasons, ".2f")
 #
 # ### Denoise
 #
-# For a column of noisy numbers, `denoise` gives each node an estimate and its standard deviation, whether or not it had a value. Pass the standard errors as `noise` if you know them: $s/\sqrt{m}$ for a mean of $m$ readings with standard deviation $s$. [Chapter 13](13_denoise.ipynb) explains the method, and [what to pass for rates and counts](13_denoise.ipynb#denoise-noise).
+# For a column of noisy numbers, `denoise` gives each node an estimate and its standard deviation, whether or not it had a value. Pass the standard errors as `noise` if you know them; 0 means exact. If a node has several readings, pass them all, as a Series that repeats its id. [Chapter 13](13_denoise.ipynb) explains the method, and [what to pass for rates and counts](13_denoise.ipynb#denoise-noise).
 
 # %%
 smooth = pd.DataFrame()
@@ -282,7 +282,7 @@ if VALUE is not None:
     rest = features.drop(columns=VALUE, errors="ignore")
     smooth = support.denoise(edges, nodes[VALUE], rest, noise=noise)
     if wild := smooth.attrs["wild"]:
-        print("Far outside the other values, and kept as they are:", wild)
+        print("Far from what the other nodes suggest, and kept as they are:", wild)
 table(pd.concat([nodes.filter(items=[VALUE, ERROR]), smooth], axis=1).head(8), ".2f")
 
 # %% tags=["remove-cell"]
@@ -484,7 +484,7 @@ except ValueError as refusal:
 # | An array where a position could mean two things | pass a Series or DataFrame |
 # | Numbers on the edges, and none named as weights | name one `weight`, or leave them out |
 # | Negative, infinite or missing weights | drop or convert those edges |
-# | Infinite values or features; a code such as −9999 far below the other values | replace them by NaN |
+# | Infinite values or features | replace them by NaN |
 # | Text among numbers, such as `1,200` | `thousands`, `decimal` or `na_values` in `FORMAT` |
 # | Dates like `01/02/2024`, where the day or the month could be first | `pd.to_datetime` with a `format` |
 # | The column to predict among the features, or one that is filled in only where the labels are | leave it out |

@@ -1,10 +1,11 @@
-"""Guesses that average the other nodes' values under a graph filter K(N).
+"""Guesses that average the other nodes' values under a graph filter S(N).
 
-N is the normalised adjacency matrix. Each K is a Chebyshev series, so one run of
+N is the normalised adjacency matrix. Each S is a Chebyshev series, so one run of
 products serves them all, and the work is the same whichever values are missing.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -14,9 +15,19 @@ from support.denoising.guess import Guess
 from support.graph import multiplier, normalized
 from support.progress import progress
 
+PENALTIES = 10  # For each power.
+SPECK = 1e-3  # Of a neighbour: with no value in reach, it leaves the trend as it is.
+
+
+class Smoothed(NamedTuple):
+    """The guesses of each power, from the narrowest filter to the widest."""
+
+    laplacian: list[Guess]
+    squared: list[Guess]
+
 
 class Filters:
-    """K(a) = 1 / (1 + (t (1 − a))ᵖ), for p = 1 and 2 and ten ``penalties`` t."""
+    """S(a) = 1 / (1 + (t (1 − a))ᵖ), for p = 1, 2 and each t in ``penalties``."""
 
     def __init__(
         self, adjacency: sparse.csr_array, seen: np.ndarray, degree: int, probes: int
@@ -24,67 +35,72 @@ class Filters:
         operator, self.degree = normalized(adjacency), degree
         self.step, self.squared = multiplier(operator), operator.power(2)
         self.links = len(seen) / (self.squared.sum() or 1)  # About the mean degree.
-        self.penalties = np.geomspace(1, degree**2, 10) / 32
+        # From the neighbours' mean to the widest filter that the series can draw.
+        self.penalties = np.geomspace(1, degree**2, PENALTIES) / 32
         a = chebyshev.chebpts1(degree + 1)
         rough = np.outer(1 - a, self.penalties)
         series = chebyshev.chebfit(a, 1 / (1 + np.hstack([rough, rough**2])), degree)
-        self.first, self.series = series[0], series[1:].T.astype(np.float32)
-        # Probes find each term's diagonal: exactly, if every value has one to itself.
-        # Nodes that share one get random signs, so that their parts tend to cancel.
-        rng = np.random.default_rng(0)
-        rows = rng.permutation(np.flatnonzero(seen))
-        self.probes = np.zeros((len(seen), min(probes, len(rows))), np.float32)
-        self.probes[rows, np.arange(len(rows)) % probes] = rng.choice(
-            [-1, 1], len(rows)
-        )
+        self.series = series[1:].T.astype(np.float32)
+        self.diagonals = self._diagonals(random_probes(seen, probes))
+        self.own = series[0] + self.series @ self.diagonals[:, seen].mean(axis=1)
 
     def guesses(
-        self, trends: list[Guess], y: np.ndarray, weight: np.ndarray
-    ) -> Iterator[list[Guess]]:
-        """For each trend and filter, the trend plus the others' mean residual."""
-        x = np.array([weight, *(weight * (y - t.mean) for t in trends)], np.float32)
-        others = np.empty((self.degree, *x.shape), np.float32)
-        own = self.first.copy()
-        previous = term = np.ascontiguousarray(np.hstack([x.T, self.probes]))
-        exact = [np.zeros(len(y)), 2 * self.squared.sum(axis=1) - 1]  # Of T_1 and T_2.
-        for k in progress(self.degree, "denoise"):  # term = T_{k+1}(N) @ columns
+        self, trends: list[Guess], y: np.ndarray, weight: np.ndarray, opposition: float
+    ) -> Iterator[Smoothed]:
+        """For each trend, mᵢ = trendᵢ + Σ Sᵢⱼ wⱼ rⱼ / Σ Sᵢⱼ wⱼ over the nodes j ≠ i.
+
+        The doubt is s / (s + Σ Sᵢⱼ wⱼ), where s is the mean of the diagonal of S.
+        """
+        residuals = [weight * (y - trend.mean) for trend in trends]
+        of_weights, *of_residuals = self._from_others([weight, *residuals])
+        support = (self.series @ of_weights).clip(0) + SPECK * self.series[:, :1]
+        doubts = self.own[:, None] / (self.own[:, None] + support)
+        for trend, residual, terms in zip(trends, residuals, of_residuals, strict=True):
+            if self._agreement(residual, terms[0]) < -opposition:
+                terms[::2] *= -1  # S(−N): the odd terms change sign.
+            # For p = 2 some Sᵢⱼ are negative, and a sparse support may all but cancel.
+            largest = np.max(abs(y - trend.mean) * weight.clip(max=1) ** 0.5)
+            averages = (self.series @ terms / support).clip(-largest, largest)
+            guesses = list(map(Guess, trend.mean + averages, doubts))
+            yield Smoothed(guesses[:PENALTIES], guesses[PENALTIES:])
+
+    def _terms(self, columns: np.ndarray) -> Iterator[np.ndarray]:
+        """T₁(N) @ columns, T₂(N) @ columns, and so on."""
+        previous = term = np.ascontiguousarray(columns, np.float32)
+        for k in progress(self.degree, "denoise"):
             image = self.step(term)
             previous, term = term, 2 * image - previous if k else image
-            diagonal = exact[k] if k < 2 else np.vecdot(self.probes, term[:, len(x) :])
-            others[k] = term[:, : len(x)].T - diagonal * x
-            own += self.series[:, k] * diagonal[weight > 0].mean()
-        # Where no value is within reach, this speck leaves the trend as it is.
-        support = (self.series @ others[:, 0]).clip(0) + 1e-3 * self.series[:, :1]
-        doubts = own[:, None] / (own[:, None] + support)
-        for j, trend in enumerate(trends, 1):
-            # If neighbours oppose each other by three standard errors, use K(−N).
-            chance = (2 * x[j] ** 2 @ self.squared @ x[j] ** 2) ** 0.5
-            others[::2, j] *= -1 if x[j] @ others[0, j] < -3 * chance else 1
-            means = trend.mean + self.series @ others[:, j] / support
-            yield list(map(Guess, means, doubts))
+            yield term
 
-    def fields(
-        self, trend: Guess, guesses: list[Guess], y: np.ndarray
-    ) -> list[tuple[float, float]]:
-        """The noise variance and mean absolute miss, if each p were the true model.
+    def _diagonals(self, probes: np.ndarray) -> np.ndarray:
+        """The diagonal of each term. Those of the first two are known exactly."""
+        diagonals = np.array([np.vecdot(probes, term) for term in self._terms(probes)])
+        diagonals[0], diagonals[1] = 0, 2 * self.squared.sum(axis=1) - 1
+        return diagonals
 
-        The likelihood of t rises or falls with the covariance of guess and miss.
-        Unknown values of y are NaN.
-        """
-        seen, n = ~np.isnan(y), np.count_nonzero(~np.isnan(y))
-        residual, figures = (y - trend.mean)[seen], []
-        for guess in guesses:
-            miss, free = (y - guess.mean)[seen], 1 - guess.doubt[seen]
-            rough = free * miss
-            slope = rough @ (rough - free * residual) / (abs(rough @ residual) + 1e-30)
-            figures.append([slope, free.mean(), rough @ miss / n, abs(miss).mean()])
-        log_t, found = np.log(self.penalties), []
-        fine, step = np.linspace(log_t[0], log_t[-1], 200, retstep=True)
-        for family in np.split(np.array(figures), 2):
-            slope, free, noise, size = (np.interp(fine, log_t, f) for f in family.T)
-            # The prior on the share kept is Beta(8, links).
-            log_p = n / 2 * step * slope.cumsum() + 7 * np.log(1 - free + 1e-9)
-            log_p += (self.links - 1) * np.log(free + 1e-9)
-            p = np.exp(log_p - log_p.max()) * np.gradient(free).clip(1e-12)
-            found.append((p @ noise / p.sum(), p @ size / p.sum()))
-        return found
+    def _from_others(self, vectors: list[np.ndarray]) -> np.ndarray:
+        """Each term, less its diagonal, times each vector: (vectors, terms, n)."""
+        rows = np.array(vectors, np.float32)
+        products = np.empty((len(rows), self.degree, rows.shape[1]), np.float32)
+        for k, term in enumerate(self._terms(rows.T)):
+            products[:, k] = term.T - self.diagonals[k] * rows
+        return products
+
+    def _agreement(self, r: np.ndarray, neighbours: np.ndarray) -> float:
+        """rᵀNr in standard errors, were the signs of r random."""
+        return float(
+            r @ neighbours / ((2 * r**2 @ self.squared @ r**2) ** 0.5 + 1e-300)
+        )
+
+
+def random_probes(seen: np.ndarray, count: int) -> np.ndarray:
+    """Columns P with diag(M) ≈ the row sums of P ∘ MP, at the nodes that are ``seen``.
+
+    That is exact if every value has a column to itself. Nodes that share one get
+    random signs, so that their parts tend to cancel.
+    """
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(np.flatnonzero(seen))
+    probes = np.zeros((len(seen), min(count, len(rows))), np.float32)
+    probes[rows, np.arange(len(rows)) % count] = rng.choice([-1, 1], len(rows))
+    return probes

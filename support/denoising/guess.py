@@ -9,7 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, optimize
 
-EVENNESS = 10  # The pull towards equal shares, in nodes' worth of squared error.
+BLOCK = 8192  # Nodes at a time, so that the arrays in between stay in the cache.
+
+
+def blocks(n: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, n, BLOCK)]
 
 
 class Guess(NamedTuple):
@@ -26,7 +30,7 @@ def stack(
     misses = np.array([(y - guess.mean) * weight**0.5 for guess in guesses])
     gram = misses @ misses.T
     least = gram.diagonal().min() + 1e-12 * gram.trace() + 1e-100
-    gram = gram / least + EVENNESS / np.count_nonzero(weight) * np.eye(len(gram))
+    gram = gram / least + 1e-4 * np.eye(len(gram))  # Guesses may be all but equal.
     # Scaled to sum to 1, this solution minimises sᵀ gram s over the simplex.
     system = np.vstack([linalg.cholesky(gram), np.ones(len(gram))])
     shares = optimize.nnls(system, np.eye(len(system))[-1])[0]

@@ -9,7 +9,16 @@ from support.runner.records import SHIPPED
 
 # Each module lists its EXPERIMENTS. Those that need no PyTorch come first, so that
 # looking one of them up does not import it.
-MODULES = ("graphon_sweeps", "denoising", "few_labels", "beyond", "reach")
+MODULES = (
+    "graphon_sweeps",
+    "denoising",
+    "standing_out",
+    "missing_values",
+    "denoising_constants",
+    "few_labels",
+    "beyond",
+    "reach",
+)
 
 
 def find(name: str) -> Experiment:

@@ -4,6 +4,8 @@ A row is one draw. Columns that start with ``given_`` are for the call that is t
 the noise, and a rival's error is that of its best setting, given the truth.
 """
 
+from typing import NamedTuple
+
 import networkx as nx
 import numpy as np
 from scipy import sparse, special
@@ -11,7 +13,7 @@ from scipy import sparse, special
 from support import theory
 from support.denoising import posterior
 from support.experiments import maps, rivals
-from support.graph import Graph, undirected
+from support.graph import Graph
 from support.runner.experiment import Case, Experiment
 from support.runner.records import Row
 
@@ -28,6 +30,14 @@ GRAPHONS = {
 }
 
 
+class Draw(NamedTuple):
+    adjacency: sparse.csr_array
+    truth: np.ndarray
+    y: np.ndarray
+    noise: np.ndarray
+    features: np.ndarray | None = None
+
+
 def _problem(
     cell: Row, split: int, rng: np.random.Generator
 ) -> tuple[sparse.csr_array, np.ndarray, np.ndarray | None]:
@@ -39,15 +49,13 @@ def _problem(
     if "map" in cell:
         edges, nodes = maps.georgia() if cell["map"] == "Georgia" else maps.counties()
         nodes = nodes[nodes["state"] == cell["map"]] if cell["map"] in STATES else nodes
-        ends = np.array([nodes.index.get_indexer(edges[end]) for end in edges])
-        sources, targets = ends[:, (ends >= 0).all(axis=0)]
         others = ["state", "population", "latitude", "longitude"]
         table = nodes.drop(columns=others, errors="ignore")
         name = table.columns[split % table.shape[1]] if name == "each" else name
         standard = (table - table.mean()) / table.std(ddof=0)
         truth = table[name] / 100 if cell["noise"] == "survey" else standard[name]
         features = standard.drop(columns=[name, *SIGNALS], errors="ignore")
-        adjacency = undirected(sources, targets, len(nodes))
+        adjacency = maps.adjacency_of(edges, nodes)
         return adjacency, truth.to_numpy(), features.to_numpy(np.float32)
     row, column = np.divmod(np.arange(1600), 40)
     wave, white = np.sin(row / 5) + np.cos(column / 8), rng.standard_normal(1600)
@@ -79,12 +87,17 @@ def _measure(case: Case, splits: list[int], device: str) -> list[Row]:
     return [_measure_one(case.cell, split) for split in splits]
 
 
-def _measure_one(cell: Row, split: int) -> Row:
+def draw(cell: Row, seed: int) -> Draw:
     graph_name = str(cell.get("map", cell.get("d")))
-    rng = np.random.default_rng([FIRST_SEED + split, *graph_name.encode()])
-    adjacency, truth, features = _problem(cell, split, rng)
+    rng = np.random.default_rng([seed, *graph_name.encode()])
+    adjacency, truth, features = _problem(cell, seed - FIRST_SEED, rng)
     y, noise = _observe(truth, cell["noise"], rng)
     y[rng.random(len(y)) < cell.get("missing", 0)] = np.nan
+    return Draw(adjacency, truth, y, noise, features)
+
+
+def _measure_one(cell: Row, split: int) -> Row:
+    adjacency, truth, y, noise, features = draw(cell, FIRST_SEED + split)
     plain, adjacency = Graph(adjacency, np.zeros((len(y), 0))), adjacency.astype(float)
     calls = {"": (plain, None), "given_": (plain, noise)}
     if features is not None:

@@ -4,7 +4,11 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
+
+from support.graph import undirected
 
 Map = tuple[pd.DataFrame, pd.DataFrame]
 COUNTY_COLUMNS = {
@@ -13,8 +17,10 @@ COUNTY_COLUMNS = {
     "education": {"BachelorRate2016": "bachelor"},
     "election": {"gop_2016": "gop", "dem_2016": "dem"},
     "population": {"R_NET_MIG_2016": "migration", "R_birth_2016": "births"}
-    | {"R_death_2016": "deaths", "State": "state"},
+    | {"R_death_2016": "deaths", "State": "state", "POP_ESTIMATE_2016": "population"},
 }
+# The denoiser was designed on these states, and is judged on the others.
+WEST = "AR AZ CA CO IA ID KS LA MN MO MT ND NE NM NV OK OR SD TX UT WA WY"
 GEORGIA_COLUMNS = {
     "TotPop90": "population",
     "PctBach": "bachelor_pct",
@@ -55,6 +61,18 @@ def counties() -> Map:
     pairs = _read("us_county/raw/adjacency.txt", sep="\t", header=None)
     edges = pd.DataFrame({"source": pairs[1].ffill().astype(int), "target": pairs[3]})
     return edges, nodes[~nodes["state"].isin(["AK", "HI"])]
+
+
+def eastern_counties() -> Map:
+    edges, nodes = counties()
+    return edges, nodes[~nodes["state"].isin(WEST.split())]
+
+
+def adjacency_of(edges: pd.DataFrame, nodes: pd.DataFrame) -> sparse.csr_array:
+    """The borders among these nodes, in their order."""
+    ends = np.array([nodes.index.get_indexer(edges[end]) for end in edges])
+    sources, targets = ends[:, (ends >= 0).all(axis=0)]
+    return undirected(sources, targets, len(nodes))
 
 
 @cache

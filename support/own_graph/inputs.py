@@ -90,6 +90,19 @@ class Inputs:
         refuse(self.ids[np.isinf(numbers)], f"{name}: infinite at nodes")
         return numbers
 
+    def refuse_two_orders(self, values: Any, noise: Any) -> None:
+        """One column by id and one by position agree only if the ids are in order."""
+        given = {"values": values, "noise": noise}
+        by_id = [k for k, v in given.items() if isinstance(v, pd.Series | pd.DataFrame)]
+        by_place = [k for k, v in given.items() if k not in by_id and np.ndim(v)]
+        if by_id and by_place:
+            ids, places = given[by_id[0]].index, len(given[by_place[0]])
+            if not ids.equals(self._positions(places, by_place[0])):
+                raise ValueError(
+                    f"{by_id[0]} would be matched by id and {by_place[0]} by position, "
+                    "and the two orders differ. Pass both with the ids as their index"
+                )
+
     def answer(self, columns: Any = None, /, **named: Any) -> pd.DataFrame:
         """The columns by id, in the order shown, with ``attrs`` on what was read."""
         frame = pd.DataFrame(named if columns is None else columns)

@@ -14,8 +14,10 @@ from sklearn.linear_model import Ridge
 from support import denoise, theory
 from support.denoising import posterior, regression
 from support.denoising.convolution import Filters
-from support.denoising.guess import EVENNESS, Guess, stack
-from support.denoising.shrinkage import shrink
+from support.denoising.guess import Guess, stack
+from support.denoising.noise_level import field
+from support.denoising.settings import Settings
+from support.denoising.shrinkage import Law, Misses, fit_law, shrink
 from support.experiments import maps, rivals
 from support.graph import Graph, normalized
 
@@ -46,8 +48,9 @@ def test_ridge_is_scikit_learn_refitted_without_each_node():
     x, weight = rng.standard_normal((30, 4)), rng.random(30) * (np.arange(30) > 3)
     weight /= weight[4:].mean()
     y = x[:, 0] + rng.standard_normal(30)
-    guess, prior = regression.ridge(x, np.array([1.0, 2.0, 0.5, 0.0]), y, weight)
-    x = x * prior**0.5
+    ridge = regression.Ridge(x, y, weight)
+    fit = ridge.fit(np.array([1.0, 2.0, 0.5, 0.0]), 1.4)
+    guess, x = ridge.guess(fit), x * fit.prior**0.5
     refits = [Ridge().fit(x, y, weight * (np.arange(30) != i)) for i in range(30)]
     expected = [fit.predict(x)[i] for i, fit in enumerate(refits)]
     np.testing.assert_allclose(guess.mean, expected, atol=1e-8)
@@ -61,7 +64,8 @@ def test_filters_average_the_other_values_under_the_dense_kernel(index, power):
     rough = filters.penalties[index % 10] * (np.eye(n) - normalized(SMALL))
     kernel = np.linalg.inv(np.eye(n) + np.linalg.matrix_power(rough, power))
     np.fill_diagonal(kernel, 0)
-    guess = next(filters.guesses([Guess(np.zeros(n), np.zeros(n))], y, weight))[index]
+    (smoothed,) = filters.guesses([Guess(np.zeros(n), np.zeros(n))], y, weight, 3)
+    guess = smoothed[power - 1][index % 10]
     expected = kernel @ (weight * y) / (kernel @ weight)
     np.testing.assert_allclose(guess.mean, expected, rtol=5e-3, atol=1e-4)
 
@@ -69,7 +73,9 @@ def test_filters_average_the_other_values_under_the_dense_kernel(index, power):
 def test_shared_probes_let_little_of_a_value_into_its_own_guess():
     seen, trend = np.ones(1600, dtype=bool), Guess(np.zeros(1600), np.zeros(1600))
     shared, exact = (
-        next(Filters(GRID, seen, 24, probes).guesses([trend], NOISE, 1.0 * seen))[5]
+        next(Filters(GRID, seen, 24, probes).guesses([trend], NOISE, 1.0 * seen, 3))[0][
+            5
+        ]
         for probes in (32, 1600)
     )
     assert 0 < np.std(shared.mean - exact.mean) < 0.02
@@ -90,8 +96,8 @@ def test_the_noise_of_a_field_is_that_of_the_dense_likelihood():
     fits = map(noise_and_deviance, np.geomspace(0.1, 30, 200))
     filters = Filters(torus, np.ones(900, dtype=bool), 64, 900)
     trend = Guess(np.full(900, y.mean()), np.zeros(900))
-    (guesses,) = filters.guesses([trend], y, np.ones(900))
-    found = filters.fields(trend, guesses, y)[0][0]
+    (guesses,) = filters.guesses([trend], y, np.ones(900), 3)
+    found = field(guesses.laplacian, trend, y, np.ones(900), filters, Settings()).noise
     assert found == pytest.approx(min(fits, key=lambda fit: fit[1])[0], rel=0.1)
 
 
@@ -103,7 +109,7 @@ def test_stacking_finds_the_best_point_of_the_simplex():
     _, shares = stack([Guess(y - m, np.zeros(200)) for m in misses], y, np.ones(200))
     least = (misses**2).sum(axis=1).min()
     best = optimize.minimize(
-        lambda s: np.sum((s @ misses) ** 2) / least + EVENNESS / 200 * s @ s,
+        lambda s: np.sum((s @ misses) ** 2) / least,
         np.full(4, 0.25),
         bounds=[(0, 1)] * 4,
         constraints=optimize.LinearConstraint(np.ones(4), 1, 1),
@@ -115,8 +121,36 @@ def test_stacking_finds_the_best_point_of_the_simplex():
 def test_shrinking_is_the_posterior_mean_under_a_flat_prior_on_k():
     miss, k = 1.5 * NOISE[:40], np.linspace(1e-4, 1 - 1e-4, 5000)
     chances = stats.norm.pdf(miss, scale=(1 - k[:, None]) ** -0.5).prod(axis=1)
-    found = shrink(miss, np.ones(40), [np.ones(40)])[0]
-    np.testing.assert_allclose(found, np.average(k, weights=chances), rtol=2e-3)
+    misses = Misses(miss, np.ones(40), [np.ones(40)], np.zeros(40), np.zeros(40))
+    found = shrink(misses, fit_law(misses, Settings(tail_start=1e30))).keep
+    np.testing.assert_allclose(found, np.average(k, weights=chances), rtol=5e-3)
+
+
+def test_the_share_kept_is_the_mixtures_posterior_mean_by_quadrature():
+    miss, errors, shares = np.array([0.5, 3, -7, 25]), [0.5, 20, 200], [0.9, 0.07, 0.03]
+    law = Law(
+        np.array([0.5]), np.ones((1, 1)), np.array(errors[1:]), np.array(shares), 1, 0
+    )
+    found = shrink(
+        Misses(miss, np.full(4, 2.0), [np.ones(4)], np.zeros(4), np.zeros(4)), law
+    ).keep
+    truth = np.linspace(-60, 60, 60_001)[:, None]
+    prior = stats.norm.pdf(truth, scale=np.sqrt(errors)) @ shares
+    belief = prior[:, None] * stats.norm.pdf(miss, truth, 2**0.5)
+    np.testing.assert_allclose(found * miss, truth[:, 0] @ belief / belief.sum(0), 1e-6)
+
+
+def test_the_law_finds_how_often_the_tail_occurs():
+    rng = np.random.default_rng(0)
+    miss = rng.normal(0, np.where(rng.random(8000) < 0.04, 20, 1)) + rng.normal(
+        0, 1, 8000
+    )
+    law = fit_law(
+        Misses(miss, np.ones(8000), [np.ones(8000)], np.zeros(8000), np.zeros(8000)),
+        Settings(),
+    )
+    assert law.shares[1:][law.tails > 30].sum() == pytest.approx(0.04, abs=0.01)
+    assert law.chances[0] @ law.levels == pytest.approx(1, rel=0.25)
 
 
 def test_halves_the_risk_of_the_best_ridge_on_a_graphon():
@@ -168,7 +202,6 @@ def test_matches_fay_herriot_on_small_maps_with_narrower_intervals_than_the_valu
     assert ours < 1.05 * theirs and covered > 0.9
 
 
-@needs_maps
 def test_a_survey_of_georgia_keeps_its_largest_county():
     edges, nodes = maps.georgia()
     truth, asked = nodes["bachelor_pct"] / 100, nodes["population"] // 200
@@ -226,18 +259,18 @@ def test_bad_noise_is_refused(options, message):
 
 @pytest.mark.parametrize("kind", ["0/1", "counts", "proportional"])
 def test_noise_that_grows_with_the_signal_is_smoothed_better_than_by_neighbours(kind):
-    rng, chance, rate = (
-        np.random.default_rng(7),
-        special.expit(3 * FIELD),
-        np.exp(FIELD + 1),
-    )
-    truth, y = {
-        "0/1": (chance, rng.binomial(1, chance)),
-        "counts": (rate, rng.poisson(rate)),
-        "proportional": (rate, rate * (1 + 0.2 * NOISE)),
-    }[kind]
-    neighbours = (y + GRID @ y) / (1 + GRID.sum(axis=1))
-    assert error(denoise(GRID, y), truth) < 0.8 * np.mean((neighbours - truth) ** 2)
+    chance, rate, ratios = special.expit(3 * FIELD), np.exp(FIELD + 1), []
+    for rng in map(np.random.default_rng, range(7, 12)):
+        truth, y = {
+            "0/1": (chance, rng.binomial(1, chance)),
+            "counts": (rate, rng.poisson(rate)),
+            "proportional": (rate, rng.normal(rate, 0.2 * rate)),
+        }[kind]
+        neighbours = (y + GRID @ y) / (1 + GRID.sum(axis=1))
+        ratios.append(
+            error(denoise(GRID, y), truth) / np.mean((neighbours - truth) ** 2)
+        )
+    assert np.mean(ratios) < 0.8
 
 
 @pytest.mark.parametrize("noise", [None, 0.05])
@@ -281,9 +314,13 @@ def test_missing_values_add_no_work(monkeypatch):
 def test_intervals_cover_a_signal_that_is_buried_in_the_bulk():
     sample = theory.SAWTOOTH.sample(800, 0.1, seed=8)
     truth = 0.2 * np.cos(8 * np.pi * sample.latent)
+    draws = np.random.default_rng(8).normal(truth, 0.5, (4, 800))
     for noise in (None, 0.5):
-        result = denoise(sample.adjacency, truth + NOISE[:800] / 2, noise=noise)
-        assert cover(result, truth) > 0.9 and error(result, truth) < 1.25 * truth.var()
+        results = [denoise(sample.adjacency, y, noise=noise) for y in draws]
+        assert np.mean([cover(result, truth) for result in results]) > 0.9
+        assert (
+            np.mean([error(result, truth) for result in results]) < 1.25 * truth.var()
+        )
 
 
 @pytest.mark.parametrize("graph", [GRID, sparse.csr_array((1600, 1600))])

@@ -511,18 +511,11 @@ def test_errors_name_the_cause_and_the_offenders(graph, labels, features, messag
         ({"a": 1, "b": -np.inf}, "infinite at nodes: 'b'"),
         ({"a": "1", "b": "2,5"}, "numbers.*'b', '2,5'"),
         ({"a": 1, "b": None}, "at least two values"),
-        ({"a": 52000, "b": -9999, "c": 31000, "d": -9999}, "-9999 looks.*'b', 'd'"),
-        ({"a": 0.3, "b": -99, "c": -2.5}, "-99 looks like a code.*'b'"),
     ],
 )
 def test_bad_values_are_refused(values, message):
     with pytest.raises(ValueError, match=message):
         denoise(EDGES, values)
-
-
-def test_a_number_like_a_code_is_a_value_among_its_like():
-    depths = [-999, -870, -640, -700]
-    np.testing.assert_allclose(denoise(PATH, depths, noise=0)["estimate"], depths)
 
 
 def test_an_unknown_kind_of_graph_is_refused():
