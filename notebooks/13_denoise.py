@@ -165,7 +165,7 @@ quote(
 # %% [markdown]
 # :::{glue:figure} denoise_outbreak
 # :name: fig-denoise-outbreak
-# :alt: Four maps. The raw rates are speckled, with one bright county. The estimate is flat except for that county. The normal model dims that county and keeps some speckle. The standard deviation is small except in that county and a few others.
+# :alt: Four maps. The raw rates are speckled, with one bright county. The estimate is flat except for that county. The normal model dims that county and keeps some speckle. The standard deviation is largest in small counties.
 #
 # **The county that reported {glue:text}`denoise_peak_raw:.0f` is estimated at {glue:text}`denoise_peak:.0f` ± {glue:text}`denoise_peak_std:.0f`, where the normal model says {glue:text}`denoise_peak_normal:.0f`.** The other counties are off by {glue:text}`denoise_calm_raw:.0f` in the raw rates, by {glue:text}`denoise_calm_normal:.0f` under the normal model, and by {glue:text}`denoise_calm:.0f` in the estimate (root mean square).
 #
@@ -658,7 +658,7 @@ figure("denoise_filters", fig)
 #
 # ## How well does it work?
 #
-# The rest of the chapter reads recorded experiments, in which *error* is the mean squared error. Their draws played no part in the design, and nor did the maps cut from single states. The kinds of generated graph and signal did, and so did the western part of the map of all counties. Georgia's survey and outbreak were known beforehand to be hard cases.
+# The rest of the chapter reads recorded experiments, in which *error* is the mean squared error. The method was designed on other draws, of the same kinds of generated graph and of the western counties. Georgia's survey and outbreak were known to be hard cases. Four choices were then settled after a first look at the results below, which therefore flatter them a little: the range on predictions, the size of the caution, `scale_fee`, and the treatment of small counts. The table of constants above uses some of these maps too.
 #
 # ### Places that stand out
 #
@@ -701,7 +701,7 @@ shown.index = [f"{values}, {known:,} known" for values, known in missing.index]
 table(shown.set_axis(["R², denoise", "R², trees", "covered"], axis=1), ".2f")
 
 # %% [markdown]
-# `denoise` is ahead with few values. With many prices the trees gain up to {glue:text}`denoise_behind:.3f`. Two rules were added after a first run on these data, so the last two tables flatter them a little: the range on predictions, and less caution where the noise is small. Likewise `scale_fee` and the rule for small counts were settled after a first run of the surveys and coin flips below.
+# `denoise` is ahead with few values. With many prices the trees gain up to {glue:text}`denoise_behind:.3f`.
 #
 # ### Small maps
 #
@@ -733,7 +733,7 @@ quote(
 )
 
 # %% [markdown]
-# Given equal noise, `denoise` is just ahead of the model that was built for this job. With unequal noise it is up to {glue:text}`denoise_small_most:.0%` behind, and {glue:text}`denoise_small_worst:.0%` on its worst single map: that is the price of believing nodes that stand out. With features it is ahead.
+# Given equal noise, `denoise` is just ahead of the model that was built for this job. With unequal noise it is up to {glue:text}`denoise_small_most:.0%` behind, and {glue:text}`denoise_small_worst:.0%` on its worst single map. With features it is ahead.
 #
 # **If the noise differs from node to node, give it.** Otherwise a noisy node cannot be told from one that stands out, and keeps its value.
 #
