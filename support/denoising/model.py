@@ -1,6 +1,7 @@
 """The steps of the method, in order."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,11 +51,11 @@ class Readings:
     errors: np.ndarray
     told: bool
 
-    @property
+    @cached_property
     def seen(self) -> np.ndarray:
         return ~np.isnan(self.values)
 
-    @property
+    @cached_property
     def known_errors(self) -> np.ndarray:
         """0 where the noise is unknown, and infinite where the value is."""
         return np.where(self.seen, self.errors if self.told else 0, np.inf)
@@ -108,12 +109,14 @@ def last_pass(
     """Guess and shrink in turn, each time weighing a node by its last precision."""
     own = scale.forward(np.where(readings.seen, readings.values, scale.centre))
     weight, near = first_weights(own, readings, scale, settings), own
-    for _ in range(PASSES):
+    for count in range(1, PASSES + 1):
         z, stretch = scale.tangent(readings.values, near)
         blend = blender(z, weight)
         misses = misses_of(blend, z, weight, stretch, readings, scale)
         shrunk = shrink(misses, law := fit_law(misses, settings, readings.told))
         estimate = _between(blend.mean, shrunk.keep * misses.miss, own, readings.seen)
+        if count == PASSES:
+            break
 
         before, weight = weight, precisions(misses, settings)
         change = abs(before / before.sum() - weight / weight.sum())

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from support.graph import undirected
 
@@ -66,6 +67,13 @@ def counties() -> Map:
 def eastern_counties() -> Map:
     edges, nodes = counties()
     return edges, nodes[~nodes["state"].isin(WEST.split())]
+
+
+def eight_nearest(places: pd.DataFrame) -> pd.DataFrame:
+    """Edges from each row to itself and its eight nearest, on the map."""
+    points = places[["longitude", "latitude"]]
+    nearest = places.index[KDTree(points).query(points, 9)[1].ravel()]
+    return pd.DataFrame({"source": places.index.repeat(9), "target": nearest})
 
 
 def adjacency_of(edges: pd.DataFrame, nodes: pd.DataFrame) -> sparse.csr_array:

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from support import denoise
 from support.experiments import maps
 from support.experiments.denoising import FIRST_SEED
-from support.graph import random_walk, undirected
+from support.graph import random_walk
 from support.runner.experiment import Case, Experiment
 from support.runner.records import Row
 
@@ -23,11 +22,7 @@ def _problem(name: str) -> tuple[sparse.csr_array, pd.DataFrame, np.ndarray]:
         return maps.adjacency_of(edges, nodes), features, nodes["income"].to_numpy()
     table = pd.read_csv(maps.graph_files("housing") / "housing.csv")
     table = table[table["latitude"] <= SOUTH].reset_index(drop=True)
-    places = table[["longitude", "latitude"]]
-    nearest = KDTree(places).query(places, 9)[1]
-    adjacency = undirected(
-        table.index.to_numpy().repeat(9), nearest.ravel(), len(table)
-    )
+    adjacency = maps.adjacency_of(maps.eight_nearest(table), table)
     prices = table.pop("median_house_value").to_numpy()
     return adjacency, table.drop(columns="ocean_proximity"), prices
 

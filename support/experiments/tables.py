@@ -8,10 +8,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from support.experiments.maps import graph_files
+from support.experiments.maps import eight_nearest, graph_files
 from support.graph import Graph
 from support.own_graph.inputs import Inputs
 
@@ -44,11 +43,7 @@ def abstracts(folder: Path) -> Given:
 def housing(folder: Path) -> Given:
     """Quartiles of the price, with each district joined to the eight nearest."""
     districts = pd.read_csv(folder / "housing.csv")
-    places = districts[["longitude", "latitude"]]
-    nearest = KDTree(places).query(places, 9)[1]
-    edges = pd.DataFrame(
-        {"source": districts.index.repeat(9), "target": nearest.ravel()}
-    )
+    edges = eight_nearest(districts)
     price = districts.pop("median_house_value")
     return edges, pd.qcut(price, 4, labels=False), districts
 
