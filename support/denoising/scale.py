@@ -72,7 +72,8 @@ def choose_scale(
     distances = abs(known - centre)
     unit = np.median(distances[distances > 0]) if distances.any() else noise[seen].max()
     plain = Scale(float(unit), centre)
-    if np.mean(known >= 0) < 0.9 or len(np.unique(known)) < 3:
+    positive = known.max() > 0 and np.mean(known >= 0) >= 0.9
+    if not positive or len(np.unique(known)) < 3:
         return plain
 
     low, middle = np.quantile(known[known > 0], [0.05, 0.5])

@@ -117,6 +117,14 @@ def test_tiny_components_do_not_crowd_out_the_eigenvectors():
     assert error(denoise(adjacency, y), truth) < truth.var() / 2
 
 
+def test_zeros_with_a_few_losses_stay_on_the_plain_scale():
+    y = np.zeros(400)
+    y[[3, 50]] = -1, -2
+    result = denoise(PATH, y, noise=0.01)
+    assert not result.attrs["logarithmic"]
+    np.testing.assert_allclose(result["estimate"], y, atol=0.05)
+
+
 def test_a_boundary_held_at_zero_is_exact():
     noise = np.where(np.arange(400) % 399, 0.1, 0)
     y = np.where(noise, 3 + WAVE + noise * NOISE[:400], 0)
